@@ -17,17 +17,19 @@ import type { Clock, Log, Platform, Tick } from '../shared/platform/ports.ts';
 import { resumeTicks } from '../shared/releases/agent-record.ts';
 import type { Guest } from '../shared/releases/guests.ts';
 import type { Project } from '../shared/releases/project.ts';
+import { serveOnlyGuests } from '../shared/releases/serve-guests.ts';
 import type { Backend } from '../shared/runs/backend.ts';
 import { Drafts } from '../shared/runs/drafts.ts';
 import { LocalSandbox } from '../shared/sandbox/local-sandbox.ts';
+import type { Sandbox } from '../shared/sandbox/sandbox.ts';
 import { standInsOf } from '../shared/tools/stand-ins.ts';
-import { putOwnEvent } from '../shared/triggers/event.ts';
 import { fireTick } from '../shared/triggers/ticks.ts';
 import { createBackend } from '../shared/worker/backend.ts';
 import { executionEnded } from '../shared/worker/follow-ups.ts';
 import { handleTask } from '../shared/worker/task.ts';
 import { randomHex } from '../shared/workspace/ids.ts';
 import { mailFolder } from './data-folder.ts';
+import { ownEvents } from './own-events.ts';
 import { type LoadProject, projectLoader } from './project-loader.ts';
 import { startSweeping } from './sweeper.ts';
 import { terminalLog } from './terminal-log.ts';
@@ -47,6 +49,7 @@ export interface HostOptions {
   ticking?: boolean;
   /** Stands between product logic and the adapters. */
   wrap?(platform: Platform): Platform;
+  wrapSandbox?: ((sandbox: Sandbox) => Sandbox) | undefined;
 }
 
 export interface Host {
@@ -92,7 +95,8 @@ export async function openHost(options: HostOptions): Promise<Host> {
   };
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const table = new SqliteTable(options.inMemory ? ':memory:' : join(dataDir, 'stepwell.db'));
-  const sandbox = new LocalSandbox({ assets: join(packageRoot(), 'dist', 'sandbox') });
+  const local = new LocalSandbox({ assets: join(packageRoot(), 'dist', 'sandbox') });
+  const sandbox = options.wrapSandbox?.(local) ?? local;
   const inFlight = new InFlight();
   const engine: EmbeddedEngine = new EmbeddedEngine({
     table,
@@ -112,8 +116,6 @@ export async function openHost(options: HostOptions): Promise<Host> {
   });
   const schedules = options.ticking ? new LocalSchedules(clock) : undefined;
   const events = new LocalEvents();
-  // A test case runs its own agent alone.
-  events.subscribe((event) => (standInsOf(backend) ? undefined : putOwnEvent(backend, event)));
   const platform: Platform = {
     table,
     engine,
@@ -134,6 +136,9 @@ export async function openHost(options: HostOptions): Promise<Host> {
     drafts: new Drafts(),
     stopping: stopping.signal,
   });
+  const own = ownEvents(backend);
+  // A test case runs its own agent alone.
+  events.subscribe((event) => (standInsOf(backend) ? undefined : own.deliver(event)));
   const loaders = new Map<string, LoadProject>();
   let resumed: Promise<void> | undefined;
   let stopSweeping: (() => Promise<void>) | undefined;
@@ -148,7 +153,7 @@ export async function openHost(options: HostOptions): Promise<Host> {
     const { organization } = project.file;
     const load = loaders.get(organization) ?? projectLoader(backend, (name, machine) => engine.define(name, machine));
     loaders.set(organization, load);
-    await load(project, releases);
+    await load(project, releases).finally(() => own.reconsider(organization));
     if (schedules) await resumeTicks(backend, organization);
   }
 
@@ -174,6 +179,8 @@ export async function openHost(options: HostOptions): Promise<Host> {
     app: createApp(backend, join(packageRoot(), 'dist', 'browser')),
     async load(project, releases, guests = []) {
       await store(project, releases);
+      const listed = guests.map(({ file }) => file.organization);
+      for (const removed of await serveOnlyGuests(backend, project.file.organization, listed)) loaders.delete(removed);
       for (const guest of guests) await store(guest, guest.releases);
       if (!options.passive) resumed ??= resume();
       await resumed;

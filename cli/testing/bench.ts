@@ -12,6 +12,7 @@ import { StepError } from '../../shared/values/errors.ts';
 import { instantOf } from '../../shared/values/instant.ts';
 import type { JsonObject } from '../../shared/values/json.ts';
 import { Client } from '../clients/client.ts';
+import type { Meter } from '../cost/meter.ts';
 import { type Host, openHost } from '../embedded-host.ts';
 import { shown } from './pattern.ts';
 import { Replies } from './replies.ts';
@@ -40,6 +41,9 @@ export interface Bench {
   mail: JsonObject[];
   /** Each fails the case, even if the agent takes an `error` exit and goes on. */
   problems: string[];
+  meter: Meter | undefined;
+  /** For looking at runs, which is no part of what they cost. */
+  observe<T>(work: () => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -50,16 +54,18 @@ function offline({ project, current }: Subject): Project {
   return { ...project, file: { ...project.file, knowledge }, drafts, faults: [] };
 }
 
-function clientOf({ app }: Host, organization: string): Client {
+function clientOf({ app }: Host, organization: string, meter: Meter | undefined): Client {
   return new Client({
-    send: async ({ method, path, headers, body, as }) =>
-      app.fetch(new Request(PUBLIC_URL + path, { method, headers, body }), {
+    send: async ({ method, path, headers, body, as }) => {
+      meter?.httpRequest();
+      return app.fetch(new Request(PUBLIC_URL + path, { method, headers, body }), {
         caller: { organization, as, embedded: true },
-      }),
+      });
+    },
   });
 }
 
-export async function openBench(testCase: TestCase, subject: Subject): Promise<Bench> {
+export async function openBench(testCase: TestCase, subject: Subject, meter?: Meter): Promise<Bench> {
   const project = offline(subject);
   const config = configFor(project.file);
   const problems: string[] = [];
@@ -73,23 +79,38 @@ export async function openBench(testCase: TestCase, subject: Subject): Promise<B
     count() {},
     error: (message, fields) => void problems.push(`${message}: ${shown(fields)}`),
   };
-  const wrap = (platform: Platform): Platform => ({
-    ...platform,
-    mail: { send: async ({ to, subject, text }) => void mail.push({ to, subject, text }) },
-  });
+  const wrap = (platform: Platform): Platform => {
+    const tested: Platform = {
+      ...platform,
+      mail: { send: async ({ to, subject, text }) => void mail.push({ to, subject, text }) },
+    };
+    return meter?.wrap(tested) ?? tested;
+  };
+  const wrapSandbox = meter?.wrapSandbox.bind(meter);
+  const observe: Bench['observe'] = (work) => (meter ? meter.aside(work) : work());
   const clock = new VirtualClock(testCase.now ? instantOf(testCase.now) : Date.now());
   const dataDir = await mkdtemp(join(tmpdir(), 'stepwell-case-'));
   // Passive, since the case sweeps by itself: a sweep every few seconds would make virtual days slow.
-  const host = await openHost({ dataDir, publicUrl: PUBLIC_URL, clock, log, wrap, inMemory: true, passive: true });
+  const host = await openHost({
+    dataDir,
+    publicUrl: PUBLIC_URL,
+    clock,
+    log,
+    wrap,
+    wrapSandbox,
+    inMemory: true,
+    passive: true,
+  });
   const close = (): Promise<void> => host.close().finally(() => rm(dataDir, { recursive: true, force: true }));
   const replies = new Replies(testCase.replies, fail);
   const stubs = new Stubs(testCase.tools ?? [], config, fail);
   const standIns: StandIns = { tool: (real) => stubs.standIn(real), model: (place) => replies.providerFor(place) };
   Object.assign(host.backend, { standIns });
   const releases = [...new Set([subject.first, subject.current])].filter(({ version }) => version !== 'draft');
-  await host.load(project, releases).catch(async (error) => {
+  await observe(() => host.load(project, releases)).catch(async (error) => {
     await close();
     throw error;
   });
-  return { host, client: clientOf(host, config.organization), clock, config, replies, stubs, mail, problems, close };
+  const client = clientOf(host, config.organization, meter);
+  return { host, client, clock, config, replies, stubs, mail, problems, meter, observe, close };
 }

@@ -25,7 +25,7 @@ export async function namedWaits(bench: Bench): Promise<NamedWait[]> {
 
 async function decide(bench: Bench, verb: Verb, event: CaseEvent): Promise<void> {
   const step = event[verb] ?? '';
-  const waits = await namedWaits(bench);
+  const waits = await bench.observe(() => namedWaits(bench));
   const fitting = waits.filter(
     ({ kind, names, data }) =>
       kind === WAIT_KINDS[verb] && names.includes(step) && matches(event.data ?? { $any: true }, data),

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { CaseEvent, TestCase } from '../../shared/definition/test-case.ts';
+import type { CaseEvent, Expectation, TestCase } from '../../shared/definition/test-case.ts';
 import { messageOf, Refusal } from '../../shared/values/errors.ts';
 import { CommandError } from '../errors.ts';
 import { readPage } from '../read-run.ts';
@@ -22,7 +22,7 @@ async function attempt({ refused }: CaseEvent, work: () => Promise<unknown>): Pr
   }
 }
 
-async function play(
+export async function play(
   bench: Bench,
   testCase: TestCase,
   { first }: Subject,
@@ -31,9 +31,10 @@ async function play(
 ): Promise<string[]> {
   const { events = [], expect = {} } = testCase;
   let runId = '';
+  const check = (expected: Expectation): Promise<string[]> => bench.observe(() => unmet(bench, runId, expected));
   for (const [at, event] of [{ start: {} } as CaseEvent, ...events].entries()) {
     const faults = event.expect
-      ? await unmet(bench, runId, event.expect)
+      ? await check(event.expect)
       : await attempt(event, async () => {
           if (event.start) runId = await startAgent(bench, first, dirname(path), { ...testCase, ...event.start });
           else await act(bench, runId, event);
@@ -43,13 +44,13 @@ async function play(
       return [at === 0 ? 'At the start:' : `At event ${at}:`, ...[...faults, ...state].map((line) => `  ${line}`)];
     }
     await settle(bench);
-    await coverage.note(bench);
+    await bench.observe(() => coverage.note(bench));
     // Whatever else differs follows from these.
     if (bench.problems.length > 0) return [...new Set(bench.problems)];
   }
   // A run that fails or is left waiting passes only where the case says so.
   const status = expect.error ? 'failed' : expect.waits?.length ? 'waiting' : 'completed';
-  return [...(await unmet(bench, runId, { status, ...expect })), ...bench.replies.unused(), ...bench.stubs.unused()];
+  return [...(await check({ status, ...expect })), ...bench.replies.unused(), ...bench.stubs.unused()];
 }
 
 /** Runs a case on a host of its own, and gives the lines that say why it failed. `path` is that of its file. */

@@ -5,7 +5,7 @@ import type { Start } from '../../shared/definition/test-case.ts';
 import type { TriggerData } from '../../shared/runs/run.ts';
 import { startRun } from '../../shared/runs/start.ts';
 import { openUpload } from '../../shared/runs/uploads.ts';
-import { authoredDedupe } from '../../shared/triggers/start-agent.ts';
+import { authoredDedupe } from '../../shared/triggers/authored-dedupe.ts';
 import { Refusal } from '../../shared/values/errors.ts';
 import type { FileReference } from '../../shared/values/file.ts';
 import { isJsonObject, type Json } from '../../shared/values/json.ts';
@@ -62,6 +62,7 @@ export async function startAgent(
     const body = { input, version: version === 'draft' ? undefined : version };
     return (await client.call<RunView>('POST', route`/v1/agents/${agent.name}/runs`, { body, as })).id;
   }
+  bench.meter?.httpRequest();
   const { organization } = config;
   const release =
     version === 'draft'
@@ -70,6 +71,7 @@ export async function startAgent(
   const actor = as ? { id: as, email: as, verified: false } : null;
   const trigger: TriggerData = { type: agent.trigger.type, input, actor, headers };
   const member = 'runAs' in agent.trigger ? agent.trigger.runAs : undefined;
-  return (await startRun(backend, { organization, release, trigger, member, dedupe: authoredDedupe(agent, trigger) }))
-    .runId;
+  return (
+    await startRun(backend, { organization, release, trigger, member, dedupe: await authoredDedupe(agent, trigger) })
+  ).runId;
 }

@@ -87,6 +87,11 @@ export class Stubs {
     };
   }
 
+  /** How many calls the stubs have answered. */
+  get answered(): number {
+    return [...this.#used.values()].reduce((total, used) => total + used, 0);
+  }
+
   unused(): string[] {
     return [...this.#used].flatMap(([stub, used]) => {
       if (used >= (stub.calls?.length ?? 1)) return [];

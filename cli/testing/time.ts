@@ -1,6 +1,8 @@
 import type { WaitView } from '../../shared/api/views.ts';
+import { DUE_PARTITIONS, type DueItem } from '../../shared/runs/due.ts';
 import { isOpen, listRuns, type Run } from '../../shared/runs/run.ts';
 import { sweep } from '../../shared/worker/recovery.ts';
+import { readPage } from '../../shared/workspace/records.ts';
 import type { Bench } from './bench.ts';
 
 const MAX_TIMERS = 20_000;
@@ -25,14 +27,20 @@ async function finishWhatIsDue({ host }: Bench): Promise<void> {
   while ((await sweep(host.backend, { graceMs: 0 })) > 0);
 }
 
+/** On AWS the sweep does each when it is due, such as every look at a run that waits, and each is billed. */
+async function nextDueAt({ host }: Bench): Promise<number> {
+  const pages = await Promise.all(DUE_PARTITIONS.map((pk) => readPage<DueItem>(host.backend.table, { pk, limit: 1 })));
+  return Math.min(...pages.map(({ items }) => items[0]?.value.dueAt ?? Infinity));
+}
+
 /** Goes from one instant to the next, for as long as `next` names one. */
 async function pass(bench: Bench, next: () => Promise<number | undefined>): Promise<void> {
   const { clock, problems } = bench;
   for (let timers = 0; timers < MAX_TIMERS; timers++) {
     await finishWhatIsDue(bench);
-    const instant = problems.length === 0 ? await next() : undefined;
+    const instant = problems.length === 0 ? await bench.observe(next) : undefined;
     if (instant === undefined) return;
-    clock.advance(instant - clock.now());
+    clock.advance(Math.min(instant, bench.meter ? await nextDueAt(bench) : Infinity) - clock.now());
   }
   problems.push(`The run did not come to rest within ${MAX_TIMERS} timers. Test it with fewer items or less time.`);
 }

@@ -22,6 +22,10 @@ export function addProjectCommands(program: Command, define: Define): void {
     .option('--junit <file>', 'also write the results there, as JUnit XML')
     .option('--version <n>', 'test this release instead of the draft', version)
     .option('--grep <text>', 'only the cases with this in their name or that of their file');
+  const cost = from(() => import('../commands/cost.ts'), 'cost');
+  define(program, 'cost <agent>', "price a thousand runs of each of an agent's test cases on AWS", 'cost hello', cost)
+    .option('--version <n>', 'price this release instead of the draft', version)
+    .option('--grep <text>', 'only the cases with this in their name or that of their file');
   define(program, 'release <agent>', 'freeze a draft as a version', 'release hello', from(definitions, 'release'));
   define(
     program,

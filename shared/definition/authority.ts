@@ -1,5 +1,5 @@
-import { ROLES, type Role } from '../steps/people.ts';
 import type { Caller } from '../steps/services.ts';
+import { ROLES, type Role } from '../values/members.ts';
 import type { WritePolicy } from './config.ts';
 import type { Access } from './tools.ts';
 

@@ -1,4 +1,5 @@
-import { normalAddress, ROLE_PREFIX } from '../steps/people.ts';
+import { ROLE_PREFIX } from '../steps/people.ts';
+import { normalAddress } from '../values/members.ts';
 import { isTemplate } from '../values/template.ts';
 import type { Config } from './config.ts';
 import type { Report } from './fault.ts';

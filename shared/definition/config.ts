@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { anyValue, duration, identifier, slug } from '../steps/fields.ts';
-import { address, ROLES } from '../steps/people.ts';
+import { address } from '../steps/people.ts';
 import { parseDuration } from '../values/duration.ts';
+import { ROLES } from '../values/members.ts';
 import { CONNECTORS } from '../vendors/index.ts';
 import { baseUrl, concurrency, headers, secret } from '../vendors/settings.ts';
 

@@ -1,16 +1,11 @@
 import { z } from 'zod';
 import { StepError } from '../values/errors.ts';
 import { stringifyJson } from '../values/json.ts';
+import { normalAddress, ROLES } from '../values/members.ts';
 import { isTemplate } from '../values/template.ts';
 import type { Step } from './step.ts';
 
-export const ROLES = ['viewer', 'operator', 'builder', 'owner'] as const;
-export type Role = (typeof ROLES)[number];
-
 export const ROLE_PREFIX = 'role:';
-
-/** Addresses are compared without regard to letter case or the spaces around them. */
-export const normalAddress = (address: string): string => address.trim().toLowerCase();
 
 export const address = z.string().trim().toLowerCase().regex(z.regexes.unicodeEmail, 'Expected an email address');
 

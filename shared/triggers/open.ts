@@ -6,7 +6,7 @@ import { type Started, type StartRequest, startRun } from '../runs/start.ts';
 import { Refusal } from '../values/errors.ts';
 import { type AgentRecord, currentRelease, type Registered, readAgent, refuseIfPaused } from '../workspace/agents.ts';
 import { readBundle } from '../workspace/bundles.ts';
-import { authoredDedupe } from './start-agent.ts';
+import { authoredDedupe } from './authored-dedupe.ts';
 
 /** An agent's trigger, as the release that triggers start has it. */
 export interface OpenTrigger<Type extends Trigger['type'] = Trigger['type']> {
@@ -33,7 +33,7 @@ export type Delivery = Omit<TriggerData, 'type'> &
   Omit<StartRequest, 'organization' | 'release' | 'trigger' | 'parent'>;
 
 /** Starts the run of a delivery that has been verified: as `runAs` unless it names a member, and under the author's `dedupeKey` too. */
-export function startDelivery(
+export async function startDelivery(
   backend: Backend,
   opened: Omit<OpenTrigger, 'trigger'>,
   delivery: Delivery,
@@ -43,6 +43,6 @@ export function startDelivery(
   refuseIfPaused(record);
   const trigger: TriggerData = { type: agent.trigger.type, input, actor, headers };
   const runAs = 'runAs' in agent.trigger ? agent.trigger.runAs : undefined;
-  const keys = [...dedupe, ...authoredDedupe(agent, trigger)];
+  const keys = [...dedupe, ...(await authoredDedupe(agent, trigger))];
   return startRun(backend, { ...rest, organization, release, trigger, member: member ?? runAs, dedupe: keys });
 }

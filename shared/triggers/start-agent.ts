@@ -1,30 +1,15 @@
-import type { Agent } from '../definition/agent.ts';
 import type { Backend } from '../runs/backend.ts';
 import type { Actor, TriggerData } from '../runs/run.ts';
-import { type Dedupe, type Started, startRun } from '../runs/start.ts';
-import { Refusal, StepError } from '../values/errors.ts';
+import { type Started, startRun } from '../runs/start.ts';
+import { Refusal } from '../values/errors.ts';
 import { readAnswer } from '../values/form/answer.ts';
 import { type FormField, fieldList } from '../values/form/fields.ts';
 import { canonicalJson, type Json } from '../values/json.ts';
 import { schemaFaults } from '../values/schema.ts';
-import { asText, render } from '../values/template.ts';
 import { currentRelease, type Registered, readAgent, readRelease, refuseIfPaused } from '../workspace/agents.ts';
 import { readBundle } from '../workspace/bundles.ts';
 import { sha256 } from '../workspace/ids.ts';
-
-/** The author's key holds whichever way the run was started. */
-export function authoredDedupe({ trigger: { dedupeKey } }: Agent, trigger: TriggerData): Dedupe[] {
-  if (dedupeKey === undefined) return [];
-  try {
-    const key = render(dedupeKey, { trigger });
-    // Otherwise every delivery that lacks the field would be taken for the first such one.
-    if (key === null || key === '') throw new StepError('unresolved_reference', 'It is empty.');
-    return [{ key: `authored:${asText(key)}` }];
-  } catch (error) {
-    if (!(error instanceof StepError)) throw error;
-    throw new Refusal('invalid', `The agent's dedupeKey cannot be made from this input. ${error.message}`);
-  }
-}
+import { authoredDedupe } from './authored-dedupe.ts';
 
 export interface ManualStart {
   organization: string;
@@ -55,7 +40,7 @@ export async function startManually(backend: Backend, start: ManualStart): Promi
   if (faults.length > 0) throw new Refusal('invalid', `The input misses the agent's schema: ${faults.join('; ')}`);
   const actor: Actor | null = member === undefined ? null : { id: member, email: member, verified: true };
   const trigger: TriggerData = { type: 'manual', input, actor, headers: {} };
-  const dedupe = authoredDedupe(agent, trigger);
+  const dedupe = await authoredDedupe(agent, trigger);
   if (idempotencyKey) dedupe.unshift({ key: `api:${idempotencyKey}`, fingerprint: sha256(canonicalJson(input)) });
   const runAs = 'runAs' in agent.trigger ? agent.trigger.runAs : undefined;
   return startRun(backend, { organization, release, trigger, member: member ?? runAs, attended: true, dedupe });

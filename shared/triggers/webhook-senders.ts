@@ -1,6 +1,5 @@
 import type { Verify } from '../definition/triggers/webhook.ts';
-import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../values/json.ts';
-import { asText } from '../values/template.ts';
+import { asText, isJsonObject, type Json, type JsonObject, stringifyJson } from '../values/json.ts';
 
 /** A delivery that has been verified and parsed. */
 export interface Opened {

@@ -1,13 +1,13 @@
-import { secretNamesOf, type Verify } from '../definition/triggers/webhook.ts';
+import type { Verify } from '../definition/triggers/webhook.ts';
+import { secretNamesOf } from '../definition/triggers/webhook-secrets.ts';
 import type { Backend } from '../runs/backend.ts';
 import { isOpen } from '../runs/run.ts';
 import type { Dedupe } from '../runs/start.ts';
 import { watchRun } from '../runs/watch-run.ts';
 import { durationMs } from '../values/duration.ts';
-import { Refusal, StepError } from '../values/errors.ts';
+import { StepError } from '../values/errors.ts';
 import { type Json, MAX_VALUE_BYTES } from '../values/json.ts';
-import { holds, type Rule } from '../values/rules.ts';
-import { renderIfPresent } from '../values/template.ts';
+import type { Rule } from '../values/rules.ts';
 import { sha256 } from '../workspace/ids.ts';
 import { unpack } from '../workspace/packed.ts';
 import { scrub } from '../workspace/scrub.ts';
@@ -43,16 +43,8 @@ async function readSecrets(backend: Backend, organization: string, verify: Verif
   return secrets;
 }
 
-/** A field that is missing counts as null, since one address gets events of many shapes. */
-async function passes(filter: Rule, delivery: Opened): Promise<boolean> {
-  const find = (setting: Json) => renderIfPresent(setting, { trigger: { type: 'webhook', actor: null, ...delivery } });
-  try {
-    return await holds(filter, { render: (setting) => find(setting) ?? null, renderIfPresent: find });
-  } catch (error) {
-    if (!(error instanceof StepError)) throw error;
-    throw new Refusal('invalid', `The agent's filter cannot be tested on this input. ${error.message}`);
-  }
-}
+const passes = async (filter: Rule, delivery: Opened): Promise<boolean> =>
+  (await import('./webhook-filter.ts')).passes(filter, delivery);
 
 function dedupeOf({ trigger }: Webhook, deliveryId: string | undefined, { body, target }: Received): Dedupe[] {
   if (deliveryId !== undefined) return [{ key: `delivery:${deliveryId}` }];

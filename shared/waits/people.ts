@@ -1,5 +1,6 @@
 import type { Config } from '../definition/config.ts';
-import { normalAddress, ROLE_PREFIX } from '../steps/people.ts';
+import { ROLE_PREFIX } from '../steps/people.ts';
+import { normalAddress } from '../values/members.ts';
 import { findMember, membersWithRole } from '../workspace/members.ts';
 import type { Person } from './wait.ts';
 

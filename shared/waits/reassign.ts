@@ -1,7 +1,7 @@
 import type { Config } from '../definition/config.ts';
 import type { Backend } from '../runs/backend.ts';
-import { normalAddress } from '../steps/people.ts';
 import { Refusal } from '../values/errors.ts';
+import { normalAddress } from '../values/members.ts';
 import { audited } from '../workspace/audit.ts';
 import { findMember } from '../workspace/members.ts';
 import { readCurrentConfig } from '../workspace/settings.ts';

@@ -1,9 +1,9 @@
 import type { Config } from '../definition/config.ts';
 import type { Backend } from '../runs/backend.ts';
 import { runFolder } from '../runs/run.ts';
-import { normalAddress } from '../steps/people.ts';
 import { Refusal } from '../values/errors.ts';
 import type { Json, JsonObject } from '../values/json.ts';
+import { normalAddress } from '../values/members.ts';
 import { audited } from '../workspace/audit.ts';
 import { findMember, mayActAs } from '../workspace/members.ts';
 import { pack } from '../workspace/packed.ts';

@@ -1,5 +1,5 @@
 import type { Config, Member } from '../definition/config.ts';
-import { normalAddress, ROLES, type Role } from '../steps/people.ts';
+import { normalAddress, ROLES, type Role } from '../values/members.ts';
 
 export function findMember(config: Config, email: string): Member | undefined {
   const wanted = normalAddress(email);

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ROUTES } from '../../shared/api/routes/index.ts';
-import { ROLES } from '../../shared/steps/people.ts';
+import { ROLES } from '../../shared/values/members.ts';
 import { DANA, LEE } from '../support/stage.ts';
 import { RULES } from './access-rules.ts';
 import { HOLDERS, openWorld, ZOE } from './access-world.ts';

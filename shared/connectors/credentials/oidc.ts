@@ -1,9 +1,9 @@
 import * as oauth from 'oauth4webapi';
 import type { Config } from '../../definition/config.ts';
 import type { Backend } from '../../runs/backend.ts';
-import { normalAddress } from '../../steps/people.ts';
 import { messageOf, Refusal } from '../../values/errors.ts';
 import { stringifyJson } from '../../values/json.ts';
+import { normalAddress } from '../../values/members.ts';
 import { sha256 } from '../../workspace/ids.ts';
 import { readSecret } from '../../workspace/secrets.ts';
 import { exchange } from '../http/exchange.ts';

@@ -33,8 +33,6 @@ const verify = z.discriminatedUnion('scheme', [
 ]);
 export type Verify = z.output<typeof verify>;
 
-export const secretNamesOf = (settings: Verify): string[] => ('secret' in settings ? [settings.secret].flat() : []);
-
 const within = duration.refine((text) => (parseDuration(text) ?? 0) <= MAX_REPLY_MS, 'Give 25s or less');
 
 export const webhookTrigger = z.strictObject({

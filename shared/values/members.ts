@@ -1,0 +1,5 @@
+export const ROLES = ['viewer', 'operator', 'builder', 'owner'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Addresses are compared without regard to letter case or the spaces around them. */
+export const normalAddress = (address: string): string => address.trim().toLowerCase();

@@ -4,7 +4,7 @@ import { type Author, audited } from '../workspace/audit.ts';
 import { readMany, replace, type Stored } from '../workspace/records.ts';
 import type { Backend } from './backend.ts';
 import { due, owe } from './due.ts';
-import { findRun, isOpen, type Run, type RunId, readRun, runKey } from './run.ts';
+import { findRun, isOpen, type Run, type RunId, readRun, reindex, runKey } from './run.ts';
 
 export type Ending = Pick<Run, 'output' | 'error'> & { status: 'completed' | 'failed' | 'cancelled' };
 
@@ -20,7 +20,8 @@ async function storeEnding(
   const run = seen.value;
   const endedAt = backend.clock.now();
   const close = due({ kind: 'close', organization: run.organization, run: run.id }, endedAt);
-  if (!(await backend.table.write([replace(seen, { ...run, ...ending, endedAt }), owe(close), ...provided])))
+  const ended = { ...run, ...ending, endedAt };
+  if (!(await backend.table.write([replace(seen, ended), ...reindex(run, ended), owe(close), ...provided])))
     return false;
   backend.log.info('A run ended', { run: run.id, agent: run.agent, status: ending.status, code: ending.error?.code });
   backend.log.count(METRICS[ending.status]);

@@ -2,7 +2,7 @@ import type { Parking } from '../compiler/position.ts';
 import { replace, type Stored, update } from '../workspace/records.ts';
 import type { Backend } from './backend.ts';
 import { due, owe } from './due.ts';
-import { isOpen, type Run, type RunId, runKey } from './run.ts';
+import { isOpen, type Run, type RunId, reindex, runKey } from './run.ts';
 import { tryLaunch } from './start.ts';
 
 // Parking and waking both write the run's item. Whichever comes second sees the other, so no wake is missed.
@@ -17,11 +17,12 @@ export async function park(backend: Backend, position: Parking, token: string, a
   const until = backend.clock.now() + seconds * 1000;
   const undisturbed = (run: Run | undefined): run is Run =>
     run !== undefined && isOpen(run) && run.execution === execution && run.wakes === wakes;
-  const run = await update<Run>(backend.table, runKey({ organization, id: position.run }), (current) =>
+  const status = waiting ? ({ status: 'waiting', waited: true } as const) : ({ status: 'running' } as const);
+  const parked = (current: Run | undefined): Run | undefined =>
     undisturbed(current) && isLatest(current, hops, attempt)
-      ? { ...current, status: waiting ? 'waiting' : 'running', park: { token, hops, attempt, until } }
-      : undefined,
-  );
+      ? { ...current, ...status, park: { token, hops, attempt, until } }
+      : undefined;
+  const run = await update<Run>(backend.table, runKey({ organization, id: position.run }), parked, reindex);
   if (!undisturbed(run)) await backend.engine.resume(token);
   else if (waiting) await wakeParent(backend, run);
 }

@@ -1,9 +1,9 @@
 import type { Version } from '../definition/release.ts';
-import type { Execution, Key, Page, Platform } from '../platform/ports.ts';
+import type { Execution, Key, Page, Platform, Write } from '../platform/ports.ts';
 import { Refusal } from '../values/errors.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { Packed } from '../workspace/packed.ts';
-import { read, readMany, readPage, type Stored } from '../workspace/records.ts';
+import { overwrite, read, readMany, readPage, type Stored } from '../workspace/records.ts';
 
 export const RUN_STATUSES = ['running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
@@ -89,6 +89,8 @@ export interface Run extends Lineage {
   wakes: number;
   /** The paths of the latest wakes, so that a loop need not look at every item that waits. */
   woken?: string[];
+  /** It has had the status `waiting`, and so is in that index for as long as it is open. */
+  waited?: true;
   /** A container failed with work under way, so even a run that completes may have uncertain writes. */
   abandonedWork?: true;
   /** The task token that its execution last parked on. It never leaves the server. */
@@ -109,11 +111,28 @@ export const runFolder = ({ organization, id }: RunId): string => `${organizatio
 
 export const executionOf = (run: Run): Execution => ({ machine: run.machine, name: `${run.id}-${run.execution}` });
 
-const indexPartition = (organization: string, agent: string | undefined): string =>
-  agent === undefined ? `${organization}#runs` : `${organization}#runs#${agent}`;
+/** These statuses are rare and looked for, so each has an index. A run that just completes pays for none of them. */
+const INDEXES = { running: 'runs', completed: 'runs', waiting: 'waiting', failed: 'failed', cancelled: 'cancelled' };
 
-export function runIndexKeys({ organization, agent, id }: Run): Key[] {
-  return [undefined, agent].map((name) => ({ pk: indexPartition(organization, name), sk: id }));
+const indexPartition = (organization: string, index: string, agent: string | undefined): string =>
+  agent === undefined ? `${organization}#${index}` : `${organization}#${index}#${agent}`;
+
+export function runIndexKeys(run: Run): Key[] {
+  const { organization, agent, id } = run;
+  const indexes = new Set(['runs', INDEXES[isOpen(run) && run.waited ? 'waiting' : run.status]]);
+  return [...indexes].flatMap((index) =>
+    [undefined, agent].map((name) => ({ pk: indexPartition(organization, index, name), sk: id })),
+  );
+}
+
+/** Goes in the transaction that ends a run, reopens it or sets `waited`. */
+export function reindex(before: Run, after: Run): Write[] {
+  const [had, has] = [runIndexKeys(before), runIndexKeys(after)];
+  const without = (keys: Key[], others: Key[]): Key[] => keys.filter((key) => !others.some(({ pk }) => pk === key.pk));
+  return [
+    ...without(had, has).map((key) => ({ delete: key })),
+    ...without(has, had).map((key) => overwrite(key, null)),
+  ];
 }
 
 export const findRun = ({ table }: Platform, run: RunId): Promise<Stored<Run> | undefined> => read(table, runKey(run));
@@ -138,7 +157,7 @@ export interface RunFilter {
   limit: number;
 }
 
-/** Bounds the work of one request for a rare status; the cursor carries on from there. */
+/** Bounds the work of one request for what is rare within its index; the cursor carries on from there. */
 const MAX_SCANNED = 2000;
 
 const matches = (run: Run, { status = run.status, error = run.error?.code }: RunFilter): boolean =>
@@ -146,18 +165,19 @@ const matches = (run: Run, { status = run.status, error = run.error?.code }: Run
 
 /** Newest first. */
 export async function listRuns({ table }: Platform, organization: string, filter: RunFilter): Promise<Page<Run>> {
-  const pk = indexPartition(organization, filter.agent);
+  const index = filter.error === undefined ? INDEXES[filter.status ?? 'completed'] : INDEXES.failed;
+  const pk = indexPartition(organization, index, filter.agent);
   const items: Run[] = [];
   let after = filter.cursor;
   for (let scanned = 0; scanned < MAX_SCANNED; ) {
     const limit = (filter.status ?? filter.error) ? Math.max(filter.limit, 100) : filter.limit;
     const page = await readPage<null>(table, { pk, after, limit, descending: true });
     const keys = page.items.map(({ key }) => runKey({ organization, id: key.sk }));
-    for (const [index, stored] of (await readMany<Run>(table, keys)).entries()) {
+    for (const [at, stored] of (await readMany<Run>(table, keys)).entries()) {
       if (stored && stored.value.createdAt < (filter.since ?? 0)) return { items };
       if (!stored || !matches(stored.value, filter)) continue;
       if (items.push(stored.value) < filter.limit) continue;
-      return index < keys.length - 1 || page.cursor ? { items, cursor: stored.value.id } : { items };
+      return at < keys.length - 1 || page.cursor ? { items, cursor: stored.value.id } : { items };
     }
     after = page.cursor;
     if (after === undefined) break;

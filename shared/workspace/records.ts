@@ -78,12 +78,14 @@ export async function update<T>(
   table: Table,
   key: Key,
   change: (current: T | undefined) => T | undefined,
+  alongside?: (before: T, after: T) => Write[],
 ): Promise<T | undefined> {
   for (;;) {
     const seen = await read<T>(table, key);
     const changed = change(seen?.value);
     if (changed === undefined) return seen?.value;
-    if (await table.write([put(key, seen, changed)])) return changed;
+    const more = (seen && alongside?.(seen.value, changed)) ?? [];
+    if (await table.write([put(key, seen, changed), ...more])) return changed;
   }
 }
 

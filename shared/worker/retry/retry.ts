@@ -4,7 +4,7 @@ import { MAX_TRANSACTION_WRITES, type Write } from '../../platform/ports.ts';
 import type { Backend } from '../../runs/backend.ts';
 import { due, owe } from '../../runs/due.ts';
 import { joinLane } from '../../runs/lanes.ts';
-import { findRun, isOpen, type Run, type RunId, readRun, runFolder, runKey } from '../../runs/run.ts';
+import { findRun, isOpen, type Run, type RunId, readRun, reindex, runFolder, runKey } from '../../runs/run.ts';
 import { launch } from '../../runs/start.ts';
 import { Refusal } from '../../values/errors.ts';
 import { currentRelease, type Registered, readAgent, refuseIfPaused } from '../../workspace/agents.ts';
@@ -75,7 +75,13 @@ async function reopen(
   const noted = author
     ? [audited(backend, run.organization, author, { action: 'run.retried', target: run.id, details })]
     : [];
-  return backend.table.write([replace(seen, reopened), owe(start), ...queued, ...noted]);
+  return backend.table.write([
+    replace(seen, reopened),
+    ...reindex(seen.value, reopened),
+    owe(start),
+    ...queued,
+    ...noted,
+  ]);
 }
 
 /** The one that wrote the journal, and the one to go on with. */

@@ -1,6 +1,6 @@
 import type { Page, Platform } from '../platform/ports.ts';
 import { Refusal } from '../values/errors.ts';
-import { read, readAll, readPage, type Stored, scan } from '../workspace/records.ts';
+import { read, readAll, readMany, readPage, type Stored, scan } from '../workspace/records.ts';
 import {
   EFFECT_PREFIX,
   effectKey,
@@ -91,9 +91,24 @@ export async function findStep({ table }: Platform, run: RunId, path: string): P
   return (await read<StepEntry>(table, stepKey(run, path)))?.value;
 }
 
+async function* effectsIn<T>({ table }: Platform, partitions: string[]): AsyncGenerator<Stored<T>> {
+  for (const pk of partitions) yield* scan<T>(table, { pk, prefix: EFFECT_PREFIX });
+}
+
 /** The turns and calls of every step. */
 export async function* scanEffects<T>(platform: Platform, run: RunId): AsyncGenerator<Stored<T>> {
-  for (const pk of await partitionsOf(platform, run)) yield* scan<T>(platform.table, { pk, prefix: EFFECT_PREFIX });
+  yield* effectsIn<T>(platform, await partitionsOf(platform, run));
+}
+
+/** The same, without those inside the containers that have ended. */
+export async function* scanLiveEffects<T>(platform: Platform, run: RunId): AsyncGenerator<Stored<T>> {
+  const containers = await innerRecords(platform, run);
+  const ends = await readMany(
+    platform.table,
+    containers.map(({ node }) => stepKey(run, node)),
+  );
+  const inside = containers.flatMap((inner, at) => (ends[at] ? [] : innerPartitions(run, inner)));
+  yield* effectsIn<T>(platform, [...inside, runPartition(run)]);
 }
 
 /** A step's turns and calls, in order. */

@@ -1,7 +1,7 @@
 import type { Platform } from '../platform/ports.ts';
 import { listChildren } from '../runs/children.ts';
 import { isOpen, type Run, runKey } from '../runs/run.ts';
-import { scanEffects } from '../runs/step-list.ts';
+import { scanLiveEffects } from '../runs/step-list.ts';
 import { readMany } from '../workspace/records.ts';
 
 /** A parking that ends this soon ends for a timer. A longer one may be for a child, or be one leg of a longer sleep. */
@@ -13,7 +13,7 @@ export async function resumesAt(platform: Platform, run: Run): Promise<number> {
   if (run.status !== 'waiting' || !run.park) return now;
   if (run.park.until - now < EXACT_WITHIN_MS) return run.park.until;
   let first = Infinity;
-  for await (const { value } of scanEffects<{ kind: string; until: number }>(platform, run)) {
+  for await (const { value } of scanLiveEffects<{ kind: string; until: number }>(platform, run)) {
     if (value.kind === 'timer' && value.until > now) first = Math.min(first, value.until);
   }
   const keys = (await listChildren(platform, run)).map(({ run: id }) => runKey({ organization: run.organization, id }));

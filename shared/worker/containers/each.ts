@@ -44,6 +44,13 @@ async function itemsOnRetry({ place: { journal, path } }: Container, stored: Pro
   );
 }
 
+/** How many items to announce before this one begins. Whoever lists the steps reads every announced partition. */
+function reach(index: number, count: number): number {
+  let items = 1000;
+  while (items <= index) items *= 2;
+  return Math.min(items, count);
+}
+
 async function begin(container: Container, fan: FanOut): Promise<Progress> {
   const { backend, run, path, journal } = container.place;
   const key = effectKey(run, path, 'progress');
@@ -53,7 +60,7 @@ async function begin(container: Container, fan: FanOut): Promise<Progress> {
   const startedAt = stored?.startedAt ?? backend.clock.now();
   const pool = { value: UNSTARTED };
   const progress: Progress = { kind: 'progress', startedAt, epoch: run.epoch, items: await journal.pack(items), pool };
-  await announce(container, items.length);
+  await announce(container, reach(0, items.length));
   journal.stage(key, progress);
   return progress;
 }
@@ -71,7 +78,14 @@ async function fanOut(container: Container, fan: FanOut): Promise<Json[]> {
   let failed = false;
   const halted = (): boolean => failed || (place.halted?.() ?? false);
 
+  let announced = reach(0, items.length);
+
   async function run(index: number): Promise<void> {
+    if (index >= announced) {
+      await announce(container, reach(index, items.length));
+      await journal.flush();
+      announced = Math.max(announced, reach(index, items.length));
+    }
     const result = await runBody(await openBody(container, { ...bodyAt(index), halted }));
     trace.usage = addUsage(trace.usage, result.usage);
     failed ||= 'error' in result && !fan.collect;

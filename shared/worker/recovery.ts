@@ -36,17 +36,20 @@ export interface SweepOptions {
   graceMs: number;
   /** No item is begun after this instant. */
   deadline?: number;
+  /** Nor once this is true. It is told how many have been begun. */
+  isEnough?(followed: number): boolean;
 }
 
 /** Does every follow-up that is due, and gives their number. */
-export async function sweep(backend: Backend, { graceMs, deadline = Infinity }: SweepOptions): Promise<number> {
+export async function sweep(backend: Backend, options: SweepOptions): Promise<number> {
+  const { graceMs, deadline = Infinity, isEnough } = options;
   const dueBy = backend.clock.now() - graceMs;
   const limit = pLimit(SWEEP_CONCURRENCY);
   let followed = 0;
   const sweepPartition = async (pk: string): Promise<void> => {
     const batch: Promise<void>[] = [];
     for await (const { value: item } of scan<DueItem>(backend.table, { pk, limit: 100 })) {
-      if (item.dueAt > dueBy || backend.clock.now() > deadline) break;
+      if (item.dueAt > dueBy || backend.clock.now() > deadline || isEnough?.(followed)) break;
       followed += 1;
       if (batch.push(limit(() => follow(backend, item))) >= SWEEP_CONCURRENCY) await Promise.all(batch.splice(0));
     }

@@ -7,8 +7,8 @@ import { report, timed } from './measure.ts';
 const reply = () => ({ type: 'respond', text: '{{ item }}' });
 
 /** In a process of its own, so that its peak memory is its own. */
-async function measure(count, steps, concurrency) {
-  const all = { type: 'forEach', items: '{{ previous }}', concurrency, start: 's0', nodes: chainOf(steps, reply) };
+async function measure(count) {
+  const all = { type: 'forEach', items: '{{ previous }}', concurrency: 32, start: 's0', nodes: chainOf(3, reply) };
   const host = await openBenchHost({ each: { nodes: { all } } });
   const run = async (length) => {
     const output = await host.run('each', [...Array(length).keys()]);
@@ -21,16 +21,14 @@ async function measure(count, steps, concurrency) {
 }
 
 const self = fileURLToPath(import.meta.url);
-const inOwnProcess = (...args) =>
-  JSON.parse(execFileSync(process.execPath, [...process.execArgv, self, ...args.map(String)], { encoding: 'utf8' }));
+const inOwnProcess = (count) =>
+  JSON.parse(execFileSync(process.execPath, [...process.execArgv, self, String(count)], { encoding: 'utf8' }));
 
 export function loops() {
-  report('For-each of 1,000, one step, one at a time', inOwnProcess(1000, 1, 1).ms);
-  report('For-each of 1,000, one step, 32 at once', inOwnProcess(1000, 1, 32).ms);
   for (const count of [1000, 10_000]) {
-    const { ms, megabytes } = inOwnProcess(count, 3, 32);
+    const { ms, megabytes } = inOwnProcess(count);
     report(`For-each of ${count.toLocaleString('en')}, three steps, 32 at once`, ms, `ms, ${Math.round(megabytes)} MB`);
   }
 }
 
-if (process.argv[1] === self) await measure(...process.argv.slice(2).map(Number));
+if (process.argv[1] === self) await measure(Number(process.argv[2]));

@@ -1,5 +1,11 @@
 const quantile = (sorted, q) => sorted[Math.min(sorted.length - 1, Math.floor(sorted.length * q))];
 
+export const median = (values) =>
+  quantile(
+    values.toSorted((a, b) => a - b),
+    0.5,
+  );
+
 export async function timed(work) {
   const began = performance.now();
   await work();
@@ -23,12 +29,20 @@ export async function perSecond(work, { count, inFlight }) {
   return (1000 * count) / (await timed(() => Promise.all(Array.from({ length: inFlight }, lane))));
 }
 
-const figure = (value) => (value >= 100 ? Math.round(value).toLocaleString('en') : value.toPrecision(2));
+export const figure = (value) => (value >= 10 ? Math.round(value).toLocaleString('en') : value.toPrecision(2));
+
+export const printRow = (cells) => console.log(`| ${cells.join(' | ')} |`);
+
+export function printHead(cells) {
+  console.log();
+  printRow(cells);
+  printRow(cells.map(() => '---'));
+}
 
 export function report(name, result, unit = 'ms') {
   const text =
     typeof result === 'number'
       ? `${figure(result)} ${unit}`
       : `${figure(result.median)} ms, p95 ${figure(result.p95)} ms`;
-  console.log(`| ${name} | ${text} |`);
+  printRow([name, text]);
 }

@@ -13,13 +13,10 @@ export async function runs() {
     relay: { nodes: chainOf(5, same) },
     hook: { trigger: { type: 'webhook', verify: { scheme: 'none' } }, nodes: chainOf(1, reply) },
   });
-  const chain = async () => assert.equal((await host.run('chain')).replyText.length, 10);
-  report('Ten-step chain', await sample(chain, { count: 200, warmUp: 200 }));
-  report('Ten-step chains, 32 in flight', await perSecond(chain, { count: 2000, inFlight: 32 }), 'a second');
   report('500-step chain', await sample(() => host.run('long'), { count: 5, warmUp: 1 }));
   const post = (path, headers) => host.request(path, { method: 'POST', body: '{}', headers });
   const overApi = async () => assert.equal((await post('/v1/agents/chain/runs', { prefer: 'wait=5' })).status, 200);
-  report('Ten-step chain through the API', await sample(overApi, { count: 100 }));
+  report('Ten-step chain through the API', await sample(overApi, { count: 100, warmUp: 200 }));
   const deliver = async () => assert.equal((await post('/hooks/bench/hook')).status, 202);
   report('Webhooks accepted, 32 in flight', await perSecond(deliver, { count: 2000, inFlight: 32 }), 'a second');
   await host.engine.idle();

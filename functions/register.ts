@@ -8,6 +8,7 @@ import { timeouts } from '../shared/platform/aws/client.ts';
 import { awsPlatform } from '../shared/platform/aws/platform.ts';
 import { S3Blobs } from '../shared/platform/aws/s3-blobs.ts';
 import { prepareReleases, registerRelease, withdrawRelease } from '../shared/releases/register.ts';
+import { serveOnlyGuests } from '../shared/releases/serve-guests.ts';
 import { messageOf } from '../shared/values/errors.ts';
 import { parseJson } from '../shared/values/json.ts';
 import { saveConfig } from '../shared/workspace/settings.ts';
@@ -79,9 +80,13 @@ async function apply(event: CloudFormationCustomResourceEvent<RegistrationAsset>
     const after = all.find(({ config }) => config.organization === before.config.organization);
     await withdrawRolledBack(event.StackId, before, after);
   }
+  const { guests = [] } = next;
   // What one organization is refused must come before another's release goes live.
-  for (const { config, releases } of next.guests ?? []) await prepareReleases(platform, config.organization, releases);
-  for (const each of all) await register(Bucket, each);
+  for (const { config, releases } of guests) await prepareReleases(platform, config.organization, releases);
+  await register(Bucket, next);
+  const listed = guests.map(({ config }) => config.organization);
+  await serveOnlyGuests(platform, next.config.organization, listed);
+  for (const guest of guests) await register(Bucket, guest);
 }
 
 export const handler: Handler<CloudFormationCustomResourceEvent<RegistrationAsset>, void> = lambda(async (event) => {

@@ -1,11 +1,11 @@
 import type { Config } from '../definition/config.ts';
 import type { Backend } from '../runs/backend.ts';
-import { normalAddress, type Role } from '../steps/people.ts';
 import { Refusal } from '../values/errors.ts';
+import { normalAddress, type Role } from '../values/members.ts';
 import { type ApiKey, findApiKey } from '../workspace/api-keys.ts';
 import type { Author } from '../workspace/audit.ts';
 import { findMember, mayActAs } from '../workspace/members.ts';
-import { readCurrentConfig } from '../workspace/settings.ts';
+import { readCurrentConfig, refuseIfRemoved } from '../workspace/settings.ts';
 
 /** Someone whom the host has authenticated itself: the owner of the data folder, or an AWS principal. */
 export interface Caller {
@@ -24,6 +24,8 @@ export interface Principal {
   /** Undefined for someone who is not a member. */
   role: Role | undefined;
   embedded?: true | undefined;
+  /** The host has authenticated them, so they could act as any member. */
+  byHost?: true;
   key?: ApiKey;
   /** Set for a key that is limited to this agent. */
   onlyAgent?: string | undefined;
@@ -35,11 +37,12 @@ export type Access = Role | 'named';
 async function principalOf(backend: Backend, { organization, as, embedded }: Caller): Promise<Principal> {
   const config = await readCurrentConfig(backend, organization);
   if (as === undefined) return { organization, config, email: undefined, role: 'owner', embedded };
+  refuseIfRemoved(config);
   return { organization, config, email: normalAddress(as), role: findMember(config, as)?.role };
 }
 
 export async function authenticate(backend: Backend, request: Request, caller: Caller | undefined): Promise<Principal> {
-  if (caller) return principalOf(backend, caller);
+  if (caller) return { ...(await principalOf(backend, caller)), byHost: true };
   const [, token] = /^Bearer +(\S+)$/i.exec(request.headers.get('authorization') ?? '') ?? [];
   if (!token) {
     throw new Refusal('unauthenticated', 'Send `Authorization: Bearer <key>`. `stepwell keys create` makes a key.');

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { recurrenceOf } from '../definition/recurrence.ts';
 import type { Key, Platform, Tick, Write } from '../platform/ports.ts';
 import { instantsOf, type Recurrence } from '../values/recurrence.ts';
-import type { AgentRecord } from '../workspace/agents.ts';
+import { type AgentRecord, takesRuns } from '../workspace/agents.ts';
 import { readBundle } from '../workspace/bundles.ts';
 import { put, read, type Stored } from '../workspace/records.ts';
 import { type DueItem, due, owe } from './due.ts';
@@ -57,10 +57,10 @@ export function moveTick(
 async function wantedBy(
   platform: Platform,
   organization: string,
-  { draft, live, paused }: AgentRecord,
+  record: AgentRecord,
 ): Promise<Recurrence | undefined> {
-  const release = draft ?? live;
-  if (paused || !release) return undefined;
+  const release = record.draft ?? record.live;
+  if (!takesRuns(record) || !release) return undefined;
   return recurrenceOf((await readBundle(platform, organization, release.hash)).agent.trigger);
 }
 

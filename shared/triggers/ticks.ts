@@ -5,7 +5,7 @@ import type { Tick } from '../platform/ports.ts';
 import type { Backend } from '../runs/backend.ts';
 import { moveTick, readNextTick } from '../runs/next-tick.ts';
 import { instantsOf, latestInstant, type Recurrence } from '../values/recurrence.ts';
-import { readAgent } from '../workspace/agents.ts';
+import { readAgent, takesRuns } from '../workspace/agents.ts';
 import { readBundle } from '../workspace/bundles.ts';
 import type { OpenTrigger } from './open.ts';
 
@@ -28,7 +28,7 @@ const ON_TICK: { [Type in Trigger['type']]?: () => Promise<OnTick<Type>> } = {
 async function deliver(backend: Backend, { organization, agent: name, at }: Tick, due: Recurrence): Promise<void> {
   const record = await readAgent(backend, organization, name);
   const release = record.draft ?? record.live;
-  if (!release || record.paused) return;
+  if (!release || !takesRuns(record)) return;
   const { agent } = await readBundle(backend, organization, release.hash);
   const { trigger } = agent;
   if (!isDeepStrictEqual(recurrenceOf(trigger), due)) return;

@@ -2,6 +2,7 @@ import type { Version } from '../definition/release.ts';
 import type { Key, Platform } from '../platform/ports.ts';
 import { Refusal } from '../values/errors.ts';
 import { read, readAll, sortable } from './records.ts';
+import { removedNotice } from './settings.ts';
 
 /** A release or draft that this stage can start. */
 export interface Registered {
@@ -19,6 +20,8 @@ export interface AgentRecord {
   /** Only the embedded host has one, and its triggers start it. */
   draft?: Registered;
   paused: boolean;
+  /** Its organization is no longer served. Apart from `paused`, so that each is undone by itself. */
+  removed?: true | undefined;
 }
 
 export const agentKey = (organization: string, name: string): Key => ({ pk: `${organization}#agents`, sk: name });
@@ -49,7 +52,10 @@ export function currentRelease({ name, draft, live }: AgentRecord): Registered {
   return release;
 }
 
-export function refuseIfPaused({ name, paused }: AgentRecord): void {
+export const takesRuns = ({ paused, removed }: AgentRecord): boolean => !paused && !removed;
+
+export function refuseIfPaused({ name, paused, removed }: AgentRecord): void {
+  if (removed) throw new Refusal('paused', removedNotice(`The organization of ${name}`));
   if (paused)
     throw new Refusal('paused', `${name} is paused, and starts no run. \`stepwell resume ${name}\` undoes that.`);
 }

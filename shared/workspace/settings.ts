@@ -3,7 +3,7 @@ import type { Key, Platform } from '../platform/ports.ts';
 import { Refusal } from '../values/errors.ts';
 import { revokeKeysOfFormerMembers } from './api-keys.ts';
 import { forget, readRecent } from './recent.ts';
-import { overwrite, read } from './records.ts';
+import { overwrite, read, update } from './records.ts';
 import { writeWithMembers } from './roster.ts';
 import { dropTokensOfFormerMembers } from './token-keys.ts';
 
@@ -15,6 +15,22 @@ export async function saveConfig(platform: Platform, config: Config): Promise<vo
   forget(platform.table, key);
   await revokeKeysOfFormerMembers(platform, config);
   await dropTokensOfFormerMembers(platform, config);
+}
+
+/** Of an organization that is no longer served. The next `saveConfig` replaces it. */
+type Removed = Config & { removed?: true };
+
+export async function markRemoved({ table }: Platform, organization: string): Promise<void> {
+  const key = configKey(organization);
+  await update<Removed>(table, key, (config) => (!config || config.removed ? undefined : { ...config, removed: true }));
+  forget(table, key);
+}
+
+export const removedNotice = (subject: string): string =>
+  `${subject} is no longer served here. Listing its folder under \`organizations\` again undoes that.`;
+
+export function refuseIfRemoved({ organization, removed }: Removed): void {
+  if (removed) throw new Refusal('forbidden', removedNotice(organization));
 }
 
 function found(config: Config | undefined, organization: string): Config {

@@ -44,9 +44,9 @@ beforeEach(() => {
 });
 
 /** As CloudFormation does, a rollback names the failed deploy's properties as the old ones. */
-async function deploy(releases, { status = 'UPDATE_IN_PROGRESS', retention = '90d' } = {}) {
+async function deploy(releases, { status = 'UPDATE_IN_PROGRESS', retention = '90d', guests } = {}) {
   const event = sample('register');
-  const asset = stringifyJson({ config: { ...configFor(project.file), retention }, releases, knowledge: [] });
+  const asset = stringifyJson({ config: { ...configFor(project.file), retention }, releases, knowledge: [], guests });
   const properties = { Bucket: 'assets', Key: `${sha256(asset)}.json` };
   objects.set(`assets/${properties.Key}`, Buffer.from(asset));
   cloudFormation
@@ -90,4 +90,17 @@ test('a deploy that lacks files withdraws nothing, and nor does its rollback', a
   expect([await live(), await versions('pay')]).toEqual([{ pay: 2 }, [1, 2]]);
   expect(await deploy([pay1, pay2], { status: ROLLBACK })).toBe('SUCCESS');
   expect([await live(), await versions('pay')]).toEqual([{ pay: 2 }, [1, 2]]);
+});
+
+test('a guest that a deploy leaves out is stopped, until a rollback brings it back', async () => {
+  const guests = [{ config: { ...configFor(project.file), organization: 'globex' }, releases: [pay1], knowledge: [] }];
+  const stopped = async () => [
+    (await readCurrentConfig(platform, 'globex')).removed,
+    (await listAgents(platform, 'globex'))[0].removed,
+  ];
+  await deploy([pay1], { guests });
+  await deploy([pay1]);
+  expect(await stopped()).toEqual([true, true]);
+  await deploy([pay1], { guests, status: ROLLBACK });
+  expect(await stopped()).toEqual([undefined, undefined]);
 });

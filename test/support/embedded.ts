@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dataFolder, mailFolder } from '../../cli/data-folder.ts';
 import { openHost } from '../../cli/embedded-host.ts';
+import { loadGuests } from '../../shared/releases/guests.ts';
 import { loadProject } from '../../shared/releases/project.ts';
 import { readReleases } from '../../shared/releases/release-files.ts';
 import { expectValidMachine } from './machines.ts';
@@ -29,7 +30,9 @@ export const embeddedHost =
     let host;
 
     async function deploy() {
-      await host.load({ ...(await loadProject(dir)), drafts: new Map() }, await readReleases(dir));
+      const project = await loadProject(dir);
+      const released = (each) => ({ ...each, drafts: new Map() });
+      await host.load(released(project), await readReleases(dir), (await loadGuests(project)).map(released));
     }
 
     async function open() {

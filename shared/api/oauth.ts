@@ -36,8 +36,19 @@ export function createCallbackPages(backend: Backend): Hono {
     .get(`/oauth/sign-in/${ORGANIZATION}`, signInLeg(backend, 'returnFromSignIn'));
 }
 
+/** These read or give a session, so on AWS `api` serves them. */
 export function createSignInPages(backend: Backend): Hono {
   return new Hono()
+    .on(
+      ['GET', 'POST'],
+      `/connect/${ORGANIZATION}/:connection${NAME_PATTERN}/:invitation`,
+      async ({ req, env }: Context) => {
+        const { organization = '', connection = '', invitation = '' } = req.param() as Record<string, string>;
+        const { connectPage } = await import('./pages/connect-page.ts');
+        const opened = { organization, connection, invitation };
+        return shown('Not connected', connectPage(backend, opened, req.raw, env?.address ?? ''));
+      },
+    )
     .get(`/sign-in/${ORGANIZATION}`, signInLeg(backend, 'leaveToSignIn'))
     .get(`/sign-in/${ORGANIZATION}/finish`, signInLeg(backend, 'finishSignIn'));
 }

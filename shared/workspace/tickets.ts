@@ -1,6 +1,6 @@
 import type { Key, Platform } from '../platform/ports.ts';
 import { randomHex, sha256 } from './ids.ts';
-import { create, expiring, read, replace } from './records.ts';
+import { create, expiring, read, replace, type Stored } from './records.ts';
 
 export const TICKET_MS = 10 * 60_000;
 
@@ -14,6 +14,7 @@ export interface Ticket<T> {
   value: T;
   /** A secret that neither the ticket's text nor the table gives alone. */
   proof: string;
+  expiresAt: number;
 }
 
 interface TicketRecord<T> {
@@ -34,24 +35,40 @@ export async function issueTicket<T>(
   { table, clock }: Platform,
   scope: TicketScope,
   value: T,
+  expiresAt: number = clock.now() + TICKET_MS,
 ): Promise<{ text: string; proof: string; expiresAt: number }> {
-  const [text, salt, expiresAt] = [randomHex(32), randomHex(32), clock.now() + TICKET_MS];
+  const [text, salt] = [randomHex(32), randomHex(32)];
   await table.write([expiring(create<TicketRecord<T>>(keyOf(scope, text), { value, salt, expiresAt }), expiresAt)]);
   return { text, proof: sha256(salt + text), expiresAt };
 }
 
+async function readLive<T>(
+  { table, clock }: Platform,
+  scope: TicketScope,
+  text: string,
+  usedBy?: string,
+): Promise<Stored<TicketRecord<T>> | undefined> {
+  const seen = await read<TicketRecord<T>>(table, keyOf(scope, text));
+  return seen && clock.now() < seen.value.expiresAt && (seen.value.usedBy ?? usedBy) === usedBy ? seen : undefined;
+}
+
+/** What a ticket holds, if it can still be redeemed. */
+export async function peekTicket<T>(platform: Platform, scope: TicketScope, text: string): Promise<T | undefined> {
+  return (await readLive<T>(platform, scope, text))?.value.value;
+}
+
 /** Once, and only before it expires. */
 export async function redeemTicket<T>(
-  { table, clock }: Platform,
+  platform: Platform,
   scope: TicketScope,
   text: string,
 ): Promise<Ticket<T> | undefined> {
   const usedBy = randomHex(8);
   for (;;) {
-    const seen = await read<TicketRecord<T>>(table, keyOf(scope, text));
-    if (!seen || clock.now() >= seen.value.expiresAt || (seen.value.usedBy ?? usedBy) !== usedBy) return undefined;
+    const seen = await readLive<T>(platform, scope, text, usedBy);
+    if (!seen) return undefined;
     const { value, salt, expiresAt } = seen.value;
-    if (await table.write([expiring(replace(seen, { ...seen.value, usedBy }), expiresAt)]))
-      return { value, proof: sha256(salt + text) };
+    if (await platform.table.write([expiring(replace(seen, { ...seen.value, usedBy }), expiresAt)]))
+      return { value, proof: sha256(salt + text), expiresAt };
   }
 }

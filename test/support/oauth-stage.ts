@@ -1,6 +1,6 @@
 import { startDestination } from './destination.ts';
 import { CLIENT, startProvider } from './identity-provider.ts';
-import { DANA, openStage } from './stage.ts';
+import { DANA, eventually, openStage } from './stage.ts';
 
 export const DOCUMENT = JSON.stringify({
   openapi: '3.0.3',
@@ -25,6 +25,27 @@ export async function startOAuthVendor() {
   return { provider, api, connection, close: () => Promise.all([provider.close(), api.close()]) };
 }
 
+/** Keeps cookies, and follows nothing by itself. `send` is a `fetch`. */
+export function newBrowser(send) {
+  const jar = new Map();
+  return async (address, { headers, through = send, ...init } = {}) => {
+    const cookie = [...jar].map((pair) => pair.join('=')).join('; ');
+    const response = await through(address, { ...init, redirect: 'manual', headers: { ...headers, cookie } });
+    for (const line of response.headers.getSetCookie()) jar.set(...line.split(';')[0].split('='));
+    return response;
+  };
+}
+
+export const formPost = (fields, headers = {}) => ({
+  method: 'POST',
+  headers: { 'content-type': 'application/x-www-form-urlencoded', ...headers },
+  body: new URLSearchParams(fields).toString(),
+});
+
+/** Where a connect page leads, if it leads to the vendor. */
+export const vendorLinkIn = async (response) =>
+  /<a href="([^"]+)">Continue/.exec(await response.text())?.[1].replaceAll('&amp;', '&');
+
 export const callOf = (connection) => ({ type: 'action', tool: `${connection}.me`, args: {} });
 
 /** With the connections `shared` and `own`, which is per member, and an agent of the same name that calls each. */
@@ -38,13 +59,47 @@ export async function openOAuthStage(host, agents = {}) {
     agents: { shared: { nodes: { call: callOf('shared') } }, own: { nodes: { call: callOf('own') } }, ...agents },
   });
   const begin = (name, as = DANA) => stage.api('POST', `/v1/connections/${name}/authorizations`, {}, { as });
+  const browsers = new Map();
+  /** Each person has one. */
+  function browserOf(person = DANA) {
+    if (!browsers.has(person)) browsers.set(person, newBrowser(stage.host.fetch));
+    return browsers.get(person);
+  }
+  async function signIn(path, email) {
+    const codes = async () => (await stage.mails('sign-in code')).filter(({ to }) => to[0].address === email);
+    const before = (await codes()).length;
+    await browserOf(email)(`${path}?sign-in`, formPost({ email }));
+    const code = await eventually(async () => /\d{8}/.exec((await codes())[before].text)[0]);
+    await browserOf(email)(`${path}?sign-in`, formPost({ email, code, signIn: 'check' }));
+  }
+  const invited = async (name, as = DANA) => new URL((await begin(name, as)).body.url).pathname;
+  /** The vendor's address, as that member's browser is given it. */
+  async function sentOn(name, as = DANA) {
+    const path = await invited(name, as);
+    const link = await vendorLinkIn(await browserOf(as)(path));
+    if (link) return link;
+    await signIn(path, as);
+    return vendorLinkIn(await browserOf(as)(path));
+  }
   /** The path that the provider sends that member's browser back to. */
   async function granted(name, as = DANA) {
-    const { body } = await begin(name, as);
     vendor.provider.person = { email: as };
-    return vendor.provider.grant(body.url);
+    return vendor.provider.grant(await sentOn(name, as));
   }
-  const connect = async (name, as = DANA) => stage.host.fetch(await granted(name, as), {});
+  const connect = async (name, as = DANA) => browserOf(as)(await granted(name, as));
   const close = () => Promise.all([stage.close(), vendor.close()]);
-  return { ...stage, vendor, provider: vendor.provider, connections, begin, granted, connect, close };
+  return {
+    ...stage,
+    vendor,
+    provider: vendor.provider,
+    connections,
+    begin,
+    browserOf,
+    signIn,
+    invited,
+    sentOn,
+    granted,
+    connect,
+    close,
+  };
 }

@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
 import { finishAuthorization } from '../../connectors/credentials/authorization.ts';
 import type { Backend } from '../../runs/backend.ts';
+import { browserOf } from './browser.ts';
 import { page } from './layout.ts';
 
 export async function connectedPage(
@@ -13,6 +14,7 @@ export async function connectedPage(
     backend,
     { organization, connection },
     new URL(request.url).searchParams,
+    browserOf(backend, request),
   );
   const content = html`<p class="soft">${organization}</p><h1>Connected</h1>
 <p>${connection} is connected for ${member ?? `all of ${organization}`}. You can close this page.</p>`;

@@ -4,6 +4,7 @@ import type { Backend } from '../../runs/backend.ts';
 import { address as emailAddress } from '../../steps/people.ts';
 import { networkOf } from '../../triggers/public-limits.ts';
 import { messageOf, Refusal } from '../../values/errors.ts';
+import type { Role } from '../../values/members.ts';
 import { type Claimant, CODE_MINUTES, issueCode, redeemCode } from '../../waits/sign-in.ts';
 import { spend } from '../../workspace/allowance.ts';
 import { findMember, mayActAs } from '../../workspace/members.ts';
@@ -19,9 +20,9 @@ export const SIGN_IN_QUERY = 'sign-in';
 const CODES_FROM_ONE_ADDRESS = { limit: 30, windowMs: 3_600_000 };
 const MAX_EMAIL_LENGTH = 254;
 
-export async function isOperator(backend: Backend, organization: string, email: string): Promise<boolean> {
+export async function hasRole(backend: Backend, organization: string, email: string, role: Role): Promise<boolean> {
   const member = findMember(await readCurrentConfig(backend, organization), email);
-  return member !== undefined && mayActAs(member.role, 'operator');
+  return member !== undefined && mayActAs(member.role, role);
 }
 
 interface Progress {
@@ -55,24 +56,25 @@ ${await singleSignOnLink(backend, organization, request)}
 }
 
 /** A stranger's address gets a code too, which is never mailed, so that every answer is the same as for a member. */
-async function sendCode(backend: Backend, claimant: Claimant, address: string): Promise<void> {
+async function sendCode(backend: Backend, claimant: Claimant, address: string, role: Role): Promise<void> {
   const { organization, email } = claimant;
   if (!(await spend(backend, organization, { name: `codes ${networkOf(address)}`, ...CODES_FROM_ONE_ADDRESS }))) {
     throw new Refusal('busy', 'Too many codes have been asked for from your address. Ask again in an hour.');
   }
   const code = await issueCode(backend, claimant);
-  if (!(await isOperator(backend, organization, email))) return;
+  if (!(await hasRole(backend, organization, email, role))) return;
   await mailCode(backend, claimant, code, 'someone else typed your address, and you need do nothing.').catch((error) =>
     backend.log.error('A sign-in code could not be mailed', { error: messageOf(error) }),
   );
 }
 
-/** Answers a post of the sign-in page, and at last leads back to the page that it stood in for. */
+/** Answers a post of the sign-in page, and at last leads back to the page that it stood in for, which needs `role`. */
 export async function signInMember(
   backend: Backend,
   organization: string,
   request: Request,
   address: string,
+  role: Role,
 ): Promise<Response> {
   const progress: Progress = {};
   try {
@@ -82,7 +84,7 @@ export async function signInMember(
     if (!email) throw new Refusal('invalid', 'Write an email address, such as name@example.com.');
     const claimant = { organization, email, scope: 'pages' };
     if (form.get('signIn') !== 'check') {
-      await sendCode(backend, claimant, address);
+      await sendCode(backend, claimant, address, role);
       return await memberSignInPage(backend, organization, request, { email, sent: true });
     }
     progress.sent = true;

@@ -1,20 +1,17 @@
-import { parse, serialize } from 'hono/utils/cookie';
 import type { Backend } from '../../runs/backend.ts';
 import { networkOf } from '../../triggers/public-limits.ts';
 import { Refusal } from '../../values/errors.ts';
 import { SESSION_SECONDS, sessionFor } from '../../waits/sign-in.ts';
 import { spend } from '../../workspace/allowance.ts';
-import { derivedId, randomHex, sha256 } from '../../workspace/ids.ts';
+import { derivedId, sha256 } from '../../workspace/ids.ts';
 import { findMember } from '../../workspace/members.ts';
 import { readCurrentConfig } from '../../workspace/settings.ts';
-import { issueTicket, redeemTicket, TICKET_MS, type TicketScope } from '../../workspace/tickets.ts';
+import { issueTicket, redeemTicket, type TicketScope } from '../../workspace/tickets.ts';
+import { browserOf, markBrowser } from './browser.ts';
 import { redirect } from './layout.ts';
 import { sessionCookie } from './sign-in-page.ts';
 
 // Three legs, since on AWS the function that may open the client's secret may not sign a session, and the reverse.
-
-const COOKIE = '__Host-stepwell-sign-in';
-const ATTRIBUTES = { path: '/', secure: true, httpOnly: true, sameSite: 'Lax', maxAge: TICKET_MS / 1000 } as const;
 
 /** A whole office may share one address. */
 const FROM_ONE_ADDRESS = { limit: 300, windowMs: 3_600_000 };
@@ -24,10 +21,8 @@ const OWN_PATH = /^(\/[\w-]{1,64}){1,4}$/;
 
 const loadOidc = () => import('../../connectors/credentials/oidc.ts');
 
-const browserOf = ({ headers }: Request): string | undefined => parse(headers.get('cookie') ?? '', COOKIE)[COOKIE];
-
 /** In another browser, the ticket is not found. */
-const scopeOf = (organization: string, leg: string, browser = ''): TicketScope => ({
+const scopeOf = (organization: string, leg: string, browser: string): TicketScope => ({
   organization,
   purpose: `${leg} ${sha256(browser)}`,
 });
@@ -52,16 +47,16 @@ export async function leaveToSignIn(
   const begun = { back, settings: derivedId(JSON.stringify(oidcOf(config))) };
   if (!(await spend(backend, organization, { name: `sign-ins ${networkOf(address)}`, ...FROM_ONE_ADDRESS })))
     throw new Refusal('busy', 'Too many sign-ins have begun from your address. Try again in an hour.');
-  const browser = randomHex(32);
+  const { browser, cookie } = markBrowser(backend, request);
   const { text, proof } = await issueTicket(backend, scopeOf(organization, 'left', browser), begun);
   const attempt = { config, redirectUri: redirectUriOf(backend, organization), state: text, verifier: proof };
-  return redirect(await signInAddress(backend, attempt), serialize(COOKIE, browser, ATTRIBUTES));
+  return redirect(await signInAddress(backend, attempt), cookie);
 }
 
 /** Checks the provider's answer. */
 export async function returnFromSignIn(backend: Backend, organization: string, request: Request): Promise<Response> {
   const answer = new URL(request.url).searchParams;
-  const [state, browser] = [answer.get('state') ?? '', browserOf(request)];
+  const [state, browser] = [answer.get('state') ?? '', browserOf(backend, request)];
   const left = scopeOf(organization, 'left', browser);
   const ticket = await redeemTicket<{ back: string; settings: string }>(backend, left, state);
   if (!ticket) throw stale();
@@ -80,7 +75,7 @@ export async function returnFromSignIn(backend: Backend, organization: string, r
 /** Gives the session, and leads back to the page. */
 export async function finishSignIn(backend: Backend, organization: string, request: Request): Promise<Response> {
   const text = new URL(request.url).searchParams.get('ticket') ?? '';
-  const scope = scopeOf(organization, 'verified', browserOf(request));
+  const scope = scopeOf(organization, 'verified', browserOf(backend, request));
   const ticket = await redeemTicket<{ email: string; back: string }>(backend, scope, text);
   if (!ticket) throw stale();
   const until = backend.clock.now() + SESSION_SECONDS * 1000;

@@ -4,7 +4,8 @@ import type { Visited } from '../../triggers/public-limits.ts';
 import { Refusal } from '../../values/errors.ts';
 import { refuseLimitedKey } from '../agent-limit.ts';
 import { authenticate, authorize, type Caller } from '../auth.ts';
-import { isOperator, memberSignInPage, SIGN_IN_QUERY, signInMember } from './member-sign-in.ts';
+import { refuseCrossSite } from './browser.ts';
+import { hasRole, memberSignInPage, SIGN_IN_QUERY, signInMember } from './member-sign-in.ts';
 import { signedInAs } from './sign-in-page.ts';
 
 export interface Visitor {
@@ -28,13 +29,6 @@ const asMember = (email: string, address: string): Visitor => ({
   address,
 });
 
-/** SameSite lets a sibling domain's posts through. A client that sends neither header is no browser. */
-function refuseCrossSite({ headers, url }: Request): void {
-  const [site, origin] = [headers.get('sec-fetch-site'), headers.get('origin')];
-  const own = site === null ? origin === null || origin === new URL(url).origin : site === 'same-origin';
-  if (!own) throw new Refusal('forbidden', 'This was sent from another site. Open the page itself, and send it there.');
-}
-
 /**
  * Who is using the page of a trigger, or the sign-in page to send instead. That posts back to the same path, which
  * must therefore bring its POSTs here too. A bad key, and a post by a program with no credentials, throw a `Refusal`.
@@ -56,10 +50,10 @@ export async function visitorOf(
   if (!isRead(request)) {
     refuseCrossSite(request);
     const signingIn = new URL(request.url).searchParams.has(SIGN_IN_QUERY);
-    if (signingIn) return signInMember(backend, organization, request, address);
+    if (signingIn) return signInMember(backend, organization, request, address, 'operator');
   }
   const email = await signedInAs(backend, organization, request);
-  if (email !== undefined && (await isOperator(backend, organization, email))) return asMember(email, address);
+  if (email !== undefined && (await hasRole(backend, organization, email, 'operator'))) return asMember(email, address);
   if (isRead(request)) return memberSignInPage(backend, organization, request);
   if (!request.headers.get('accept')?.includes('text/html')) {
     throw new Refusal('unauthenticated', 'Sign in on the page, or send `Authorization: Bearer <key>`.');

@@ -14,6 +14,7 @@ import { readWait, type Wait } from '../../waits/wait.ts';
 import { readCurrentConfig } from '../../workspace/settings.ts';
 import { REFUSAL_STATUS } from '../responses.ts';
 import { paging } from '../route.ts';
+import { refuseCrossSite } from './browser.ts';
 import { attemptIn, EDIT_PREFIX, type Form, readForm } from './form.ts';
 import { inboxPage } from './inbox-page.ts';
 import { page, redirect } from './layout.ts';
@@ -83,6 +84,13 @@ interface Visit {
   signedIn: boolean;
 }
 
+/** Another site must not sign a browser in as someone else. */
+async function readPost(request: Request): Promise<Form> {
+  const form = await readForm(request);
+  if (form.has('signIn')) refuseCrossSite(request);
+  return form;
+}
+
 /** Lets through only a link that still works, in the hands of someone who is not known to be barred. */
 async function admit(
   backend: Backend,
@@ -93,7 +101,7 @@ async function admit(
   const link = await openLink(backend, token);
   if (!link) return deadEnd(404, 'Check that you have the whole address from the mail.');
   const { wait, email } = link;
-  const form = request.method === 'POST' ? await readForm(request).catch(asRefusal) : undefined;
+  const form = request.method === 'POST' ? await readPost(request).catch(asRefusal) : undefined;
   if (form instanceof Refusal) return notice('Nothing was sent', form.message, REFUSAL_STATUS[form.kind]);
   const session = await signedInAs(backend, wait.organization, request);
   const by = session !== undefined && wait.excluded.includes(session) ? session : email;

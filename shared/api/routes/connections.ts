@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import {
-  beginAuthorization,
+  inviteToConnect,
   type OAuthVendor,
   oauthVendorOf,
   redirectUriOf,
 } from '../../connectors/credentials/authorization.ts';
 import { connectedSince, dropTokens } from '../../connectors/credentials/tokens.ts';
-import { normalAddress } from '../../steps/people.ts';
 import { Refusal } from '../../values/errors.ts';
+import { normalAddress } from '../../values/members.ts';
 import type { Holder } from '../../workspace/token-keys.ts';
 import { authorize, authorOf } from '../auth.ts';
 import { type Call, pageOf, type Route, route } from '../route.ts';
@@ -23,7 +23,7 @@ const connectionView = z.object({
 export type ConnectionView = z.output<typeof connectionView>;
 
 const authorizationView = z.object({
-  url: z.string().describe('For a browser. It works once.'),
+  url: z.string().describe('For a browser, in which you must sign in as yourself. It works once.'),
   redirectUri: z.string().describe("To be registered with the vendor's OAuth client."),
   member: z.string().nullable(),
   expiresAt: z.string(),
@@ -86,7 +86,8 @@ export const connectionRoutes: Route[] = [
     status: () => 201,
     async handle(call) {
       const { holder, vendor } = await holderFor(call);
-      const { url, expiresAt } = await beginAuthorization(call.backend, holder, vendor, authorOf(call));
+      const asker = { author: authorOf(call), signIn: call.byHost ? undefined : call.email };
+      const { url, expiresAt } = await inviteToConnect(call.backend, holder, vendor, asker);
       const redirectUri = redirectUriOf(call.backend, holder.organization, holder.connection);
       return { url, redirectUri, member: holder.member ?? null, expiresAt: isoTime(expiresAt) };
     },

@@ -9,7 +9,7 @@ import { TICKET_MS } from '../../../shared/workspace/tickets.ts';
 import { tokenKey } from '../../../shared/workspace/token-keys.ts';
 import { embeddedHost } from '../../support/embedded.ts';
 import { CLIENT } from '../../support/identity-provider.ts';
-import { callOf, openOAuthStage } from '../../support/oauth-stage.ts';
+import { callOf, formPost, newBrowser, openOAuthStage, vendorLinkIn } from '../../support/oauth-stage.ts';
 import { DANA, KIM, LEE, VIC } from '../../support/stage.ts';
 
 const SHARED = { organization: 'acme', connection: 'shared', member: undefined };
@@ -23,7 +23,11 @@ beforeAll(async () => {
     trigger: { type: 'webhook', verify: { scheme: 'standard', secret: 'HOOK_SECRET' }, runAs },
     nodes: { call: callOf('own') },
   });
-  stage = await openOAuthStage(embeddedHost(), { twenty: { nodes: { each } }, lee: hook(LEE), nobody: hook() });
+  const next = { approved: 'end', rejected: 'end', expired: 'end' };
+  const gate = {
+    nodes: { ask: { type: 'approval', approvers: [VIC], description: 'Go on?', next }, end: { type: 'end' } },
+  };
+  stage = await openOAuthStage(embeddedHost(), { gate, twenty: { nodes: { each } }, lee: hook(LEE), nobody: hook() });
   provider = stage.provider;
 });
 beforeEach(async () => {
@@ -57,19 +61,57 @@ it('refuses a state that is forged, misplaced, expired or replayed', async () =>
   const back = await stage.granted('shared');
   const forged = back.replace(/state=\w+/, `state=${'0'.repeat(64)}`);
   for (const path of [forged, back.replace('/shared', '/own'), back.replace('/acme', '/other'), back.split('?')[0]])
-    expect((await stage.host.fetch(path)).status).toBe(403);
-  expect((await createApp(later(TICKET_MS), '').request(back)).status).toBe(403);
+    expect((await stage.browserOf()(path)).status).toBe(403);
+  expect((await stage.browserOf()(back, { through: createApp(later(TICKET_MS), '').request })).status).toBe(403);
   expect(await stored()).toBeUndefined();
   expect(stage.host.traces().records).not.toContain(/state=(\w+)/.exec(back)[1]);
-  const answers = await Promise.all([1, 2, 3].map(() => stage.host.fetch(back)));
+  const answers = await Promise.all([1, 2, 3].map(() => stage.browserOf()(back)));
   expect(answers.map(({ status }) => status).sort()).toEqual([200, 403, 403]);
+});
+
+it("gives a member nothing for passing Stepwell's address to a colleague", async () => {
+  await stage.sentOn('own', LEE);
+  const path = await stage.invited('own', VIC);
+  expect(await (await newBrowser(stage.host.fetch)(path)).text()).toContain('Email me a code');
+  const colleague = await stage.browserOf(LEE)(path);
+  expect([colleague.status, await vendorLinkIn(colleague)]).toEqual([403, undefined]);
+  await stage.signIn(path, VIC);
+  const own = await stage.browserOf(VIC)(path);
+  expect(own.headers.get('refresh')).toBe(`0; url=${await vendorLinkIn(own)}`);
+  expect((await stage.browserOf(VIC)(path)).status).toBe(403);
+});
+
+it("gives a member nothing for passing the vendor's address to a colleague", async () => {
+  await stage.sentOn('own', LEE);
+  const address = await stage.sentOn('own', VIC);
+  provider.person = { email: LEE };
+  const back = await provider.grant(address);
+  for (const browser of [stage.browserOf(LEE), newBrowser(stage.host.fetch)])
+    expect((await browser(back)).status).toBe(403);
+  expect(await stored({ ...SHARED, connection: 'own', member: VIC })).toBeUndefined();
+});
+
+it('lets no other site sign a browser in, at a connect address or an approval link', async () => {
+  await stage.start('gate');
+  const post = formPost({ email: VIC, signIn: 'send' }, { 'sec-fetch-site': 'cross-site' });
+  for (const path of [await stage.invited('own', VIC), `${await stage.linkOf('Go on?', VIC)}/inbox`])
+    expect(await (await stage.host.fetch(path, post)).text()).toContain('sent from another site');
+});
+
+it("asks the host's own caller for a click and no sign-in, and holds them to one browser", async () => {
+  const { body } = await stage.admin('POST', '/v1/connections/shared/authorizations');
+  const browser = newBrowser(stage.host.fetch);
+  const opened = await browser(new URL(body.url).pathname);
+  expect(opened.headers.get('refresh')).toBeNull();
+  const back = await provider.grant(await vendorLinkIn(opened));
+  expect([(await stage.host.fetch(back)).status, (await browser(back)).status]).toEqual([403, 200]);
 });
 
 it("stores nothing for a denial, or for another flow's code", async () => {
   const denied = (await stage.granted('shared')).replace(/code=[^&]+/, 'error=%3Cb%3Eaccess_denied');
-  expect(await (await stage.host.fetch(denied)).text()).toContain('not granted (&lt;b&gt;access_denied)');
+  expect(await (await stage.browserOf()(denied)).text()).toContain('not granted (&lt;b&gt;access_denied)');
   const [mine, other] = [await stage.granted('shared'), await stage.granted('shared')];
-  expect((await stage.host.fetch(mine.replace(/code=[^&]+/, /code=[^&]+/.exec(other)[0]))).status).toBe(502);
+  expect((await stage.browserOf()(mine.replace(/code=[^&]+/, /code=[^&]+/.exec(other)[0]))).status).toBe(502);
   expect(await stored()).toBeUndefined();
 });
 
@@ -155,7 +197,7 @@ it('ends a flow and a connection whose settings have changed', async () => {
   const back = await stage.granted('shared');
   const shared = stage.vendor.connection({ clientId: 'another' });
   await stage.change({ config: { connections: { ...stage.connections, shared } } });
-  expect(await (await stage.host.fetch(back)).text()).toContain('settings have changed');
+  expect(await (await stage.browserOf()(back)).text()).toContain('settings have changed');
   expect(whose(await stage.run('shared'))).toBe('not_connected');
 });
 
@@ -164,7 +206,7 @@ it("deletes a removed member's tokens, and ends their flow", async () => {
   const back = await stage.granted('own', KIM);
   const members = [DANA, LEE].map((email) => ({ email, role: 'owner' }));
   await stage.change({ config: { connections: stage.connections, members } });
-  expect((await stage.host.fetch(back)).status).toBe(403);
+  expect(await (await stage.browserOf(KIM)(back)).text()).toContain('may no longer connect');
   expect(await stored({ ...SHARED, connection: 'own', member: KIM })).toBeUndefined();
 });
 

@@ -1,8 +1,8 @@
 import type { SecretView } from '../../shared/api/views.ts';
 import type { Config } from '../../shared/definition/config.ts';
+import { connectionsNamedIn } from '../../shared/definition/named-connections.ts';
 import type { Release } from '../../shared/definition/release.ts';
-import { secretNamesOf } from '../../shared/definition/triggers/webhook.ts';
-import { stringifyJson } from '../../shared/values/json.ts';
+import { secretNamesOf } from '../../shared/definition/triggers/webhook-secrets.ts';
 import type { Client } from '../clients/client.ts';
 import { ok, problem, type Verdict, warning } from './findings.ts';
 
@@ -39,11 +39,12 @@ function triggerSecrets({ bundle: { agent } }: Release, inUse: boolean): Named[]
   return oneOf.map((secret) => ({ secret, by, inUse, oneOf }));
 }
 
-/** A connection counts as used if its name appears anywhere, alone or before an action. */
-function connectionSecrets({ connections = {}, defaultModel, approvals }: Config, current: Release[]): Named[] {
-  const text = stringifyJson([defaultModel ?? null, approvals?.slack ?? null, ...current.map(({ bundle }) => bundle)]);
+function connectionSecrets(config: Config, current: Release[]): Named[] {
+  const { connections = {}, defaultModel, approvals } = config;
+  const bundles = current.map(({ bundle }) => bundle);
+  const used = [defaultModel?.credentialId, approvals?.slack, ...connectionsNamedIn(config, bundles)];
   return Object.entries(connections).flatMap(([name, connection]) => {
-    const inUse = text.includes(`"${name}"`) || text.includes(`"${name}.`);
+    const inUse = used.includes(name);
     return secretsIn(connection).map((secret) => ({ secret, by: `the connection ${name}`, inUse }));
   });
 }

@@ -1,8 +1,8 @@
 import { oauthVendorOf } from '../../connectors/credentials/authorization.ts';
+import { connectionsNamedIn } from '../../definition/named-connections.ts';
 import type { Backend } from '../../runs/backend.ts';
 import type { Run } from '../../runs/run.ts';
 import { Refusal } from '../../values/errors.ts';
-import { stringifyJson } from '../../values/json.ts';
 import { readBundle } from '../../workspace/bundles.ts';
 import { findMember } from '../../workspace/members.ts';
 import { readCurrentConfig } from '../../workspace/settings.ts';
@@ -17,8 +17,7 @@ export async function refuseAnothersAccount(
   if (!attended || member === undefined || by === undefined || by === member) return;
   const config = await readCurrentConfig(backend, organization);
   if (findMember(config, by)?.role === 'owner') return;
-  const text = stringifyJson(await readBundle(backend, organization, release));
-  for (const name of Object.keys(config.connections ?? {}).filter((each) => text.includes(`"${each}.`))) {
+  for (const name of connectionsNamedIn(config, [await readBundle(backend, organization, release)])) {
     if ((await oauthVendorOf(config, name))?.auth.per === 'member')
       throw new Refusal('forbidden', `This run uses ${member}'s own "${name}". They or an owner can retry it.`);
   }

@@ -1,12 +1,16 @@
 import type { Access, ToolDeclaration } from '../definition/tools.ts';
 import type { Usage } from '../runs/entries.ts';
+import type { FileContent } from '../runs/files.ts';
 import type { Place } from '../runs/place.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { StepError } from '../values/errors.ts';
+import type { FileReference } from '../values/file.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 
 export interface ToolPlace extends Place {
   sandbox: Sandbox;
+  /** Takes the files that a tool gives, where there is no stored run to keep them. */
+  holdFile?(content: FileContent): FileReference;
 }
 
 /** A call that is ready to go. It is stored, so it holds no secret, and it is all that `ready` is given. */

@@ -44,6 +44,23 @@ export interface VendorRequest {
 
 export type VendorResponse = { status: number; headers: Record<string, string>; body: Json };
 
+interface FileContent {
+  name: string;
+  type: string;
+  bytes: Uint8Array;
+}
+
+interface MailContent {
+  to: string[];
+  cc: string[];
+  bcc: string[];
+  subject: string;
+  text: string;
+  attachments: FileContent[];
+  inReplyTo?: string | undefined;
+  references?: string[];
+}
+
 /** What an action is served. A request that fails ends the action, and is retried or not by the rules of a tool call. */
 export interface Api<Settings> {
   settings: Settings;
@@ -53,8 +70,10 @@ export interface Api<Settings> {
   read(request: VendorRequest): Promise<VendorResponse>;
   /** For one that takes effect. Once it has, any failure of the action leaves its outcome unknown. */
   write(request: VendorRequest): Promise<VendorResponse>;
-  readFile(file: FileReference): Promise<{ name: string; type: string; bytes: Uint8Array }>;
-  saveFile(file: { name: string; type: string; bytes: Uint8Array }): Promise<FileReference>;
+  readFile(file: FileReference): Promise<FileContent>;
+  saveFile(file: FileContent): Promise<FileReference>;
+  /** As RFC 5322 bytes, with no `From`. */
+  composeMail(mail: MailContent): Promise<Uint8Array>;
 }
 
 export interface Action<Settings, Args = unknown> {

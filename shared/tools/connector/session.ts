@@ -4,11 +4,13 @@ import type { Credentials } from '../../connectors/credentials/credentials.ts';
 import { TokenOutage } from '../../connectors/credentials/token-endpoint.ts';
 import { type OutgoingRequest, prepareRequest } from '../../connectors/http/request.ts';
 import { sendRequest } from '../../connectors/http/send.ts';
-import { readFile, saveFile } from '../../runs/files.ts';
+import { composeMail } from '../../platform/mime.ts';
+import { readFile } from '../../runs/files.ts';
 import { StepError } from '../../values/errors.ts';
 import type { Api, Vendor, VendorRequest, VendorResponse } from '../../vendors/connector.ts';
 import { scrub } from '../../workspace/scrub.ts';
 import { judge } from '../http-attempt.ts';
+import { keepFile } from '../keep-file.ts';
 import type { Attempt, Settled, ToolPlace } from '../tool.ts';
 
 /** A rate limit met part of the way is sat out if it is short, since the next attempt would start from the first page. */
@@ -67,7 +69,8 @@ export class Session {
       read: (request) => this.#request(request, false),
       write: (request) => this.#request(request, true),
       readFile: (file) => readFile(backend, run, file),
-      saveFile: (file) => saveFile(backend, run, file),
+      saveFile: (file) => keepFile(this.#place, file),
+      composeMail,
     };
   }
 

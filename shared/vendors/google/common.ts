@@ -24,8 +24,6 @@ export const runFile = z
   .object({ id: z.string().regex(FILE_ID), name: z.string(), type: z.string(), size: z.int() })
   .describe('A file of this run.');
 
-export const oneLine = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
-
 /** A file's type is its sender's text, and goes into headers. */
 export const headerType = (type: string): string =>
   /^[\w.+-]+\/[\w.+-]+(; ?charset=[\w-]+)?/.exec(type)?.[0] ?? 'application/octet-stream';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { StepError } from '../../values/errors.ts';
 import type { JsonObject } from '../../values/json.ts';
-import { address, type GoogleApi, headerType, id, oneLine, runFile } from './common.ts';
+import { address, type GoogleApi, headerType, id, runFile } from './common.ts';
 import { headerOf, message, messageUrl } from './gmail-message.ts';
 
 const MAX_ATTACHED_BYTES = 25_000_000;
@@ -33,7 +33,7 @@ async function replyTo(api: GoogleApi, messageId: string) {
   const { body } = await api.read({ url: messageUrl(api, messageId), query: { format: 'metadata' } });
   const { threadId, payload } = message.parse(body);
   const idsIn = (header: string): string[] => headerOf(payload, header).match(/<[!-;=?-~]+>/g) ?? [];
-  const subject = oneLine(headerOf(payload, 'subject'));
+  const subject = headerOf(payload, 'subject');
   const headers = {
     subject: /^re:/i.test(subject) ? subject : `Re: ${subject}`,
     inReplyTo: idsIn('message-id')[0],
@@ -50,23 +50,18 @@ async function readAttachments(api: GoogleApi, { attachments }: Mail) {
     size += bytes.length;
     if (size > MAX_ATTACHED_BYTES)
       throw new StepError('too_large', 'Gmail takes 25 MB of attachments. Upload them to Drive, and send a link.');
-    const labels = { filename: oneLine(name), contentType: headerType(type), contentDisposition: 'attachment' };
-    parts.push({ ...labels, content: Buffer.from(bytes), contentTransferEncoding: 'base64' });
+    parts.push({ name, type: headerType(type), bytes });
   }
   return parts;
 }
 
 /** The message as RFC 5322 bytes. Gmail adds `From`. */
 export async function compose(api: GoogleApi, mail: Mail): Promise<{ thread: JsonObject; bytes: Uint8Array }> {
-  const { default: MailComposer } = await import('nodemailer/lib/mail-composer');
-  const { to, cc, bcc, subject = '', text, inReplyTo } = mail;
+  const { to, cc = [], bcc = [], subject = '', text, inReplyTo } = mail;
   const reply = inReplyTo ? await replyTo(api, inReplyTo) : undefined;
-  const root = new MailComposer({
-    ...{ to, cc, bcc, subject: oneLine(subject), text, ...reply?.headers },
+  const bytes = await api.composeMail({
+    ...{ to: [to].flat(), cc: [cc].flat(), bcc: [bcc].flat(), subject, text, ...reply?.headers },
     attachments: await readAttachments(api, mail),
-    ...{ newline: 'windows', disableFileAccess: true, disableUrlAccess: true },
-  }).compile();
-  // There is no envelope: Gmail finds the recipients in the headers, and removes this one itself.
-  root.keepBcc = true;
-  return { thread: reply ? { threadId: reply.threadId } : {}, bytes: await root.build() };
+  });
+  return { thread: reply ? { threadId: reply.threadId } : {}, bytes };
 }

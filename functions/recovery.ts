@@ -16,6 +16,9 @@ const GRACE_MS = 60_000;
 /** The next sweep starts a minute after this one, and takes what is left. */
 const SWEEP_MS = 50_000;
 
+backend.settleHeldMail = async (owner) =>
+  (await import('../shared/triggers/email/held.ts')).settleHeldMail(backend, owner);
+
 async function closeRun({ status, input }: StatusEvent['detail']): Promise<void> {
   const position: Position | null = JSON.parse(input ?? 'null');
   const ending = EXECUTION_STATUSES[status];

@@ -1,6 +1,7 @@
 import type { Platform, Write } from '../platform/ports.ts';
+import { due, owe } from '../runs/due.ts';
 import { alignTick } from '../runs/next-tick.ts';
-import { type AgentRecord, agentKey, listAgents } from '../workspace/agents.ts';
+import { type AgentRecord, agentKey, listAgents, takesRuns } from '../workspace/agents.ts';
 import { put, read, type Stored } from '../workspace/records.ts';
 
 /** The one way to write an agent's record, so that its next tick changes with it. False if a condition failed. */
@@ -13,6 +14,8 @@ export async function storeAgent(
 ): Promise<boolean> {
   const { writes, setTimers } = await alignTick(platform, organization, record);
   const pointer = put(agentKey(organization, record.name), seen, record);
+  if (seen && !takesRuns(seen.value) && takesRuns(record))
+    writes.push(owe(due({ kind: 'heldMail', organization, agent: record.name }, platform.clock.now())));
   const stored = await platform.table.write([...alongside, pointer, ...writes]);
   if (stored) await setTimers();
   return stored;

@@ -12,6 +12,8 @@ export interface Backend extends SecretSource {
   stopping?: AbortSignal;
   /** Set where steps and the HTTP API share a process, so that a chat's page can show a reply as it is written. */
   drafts?: Drafts;
+  /** Set for the sweep of a host that cannot refuse mail, and so holds it. True if more is ready than it had time for. */
+  settleHeldMail?(owner: { organization: string; agent: string }): Promise<boolean>;
   /** Tries a stored follow-up at once. It never throws: the sweep does what is left. */
   follow(item: DueItem): Promise<void>;
 }

@@ -7,6 +7,8 @@ export type FollowUp =
   | RunFollowUp
   | { kind: 'tick'; organization: string; agent: string; at: number; run?: undefined }
   | { kind: 'discard'; organization: string; upload: string; run?: undefined }
+  | { kind: 'heldMail'; organization: string; agent: string; run?: undefined }
+  | { kind: 'alert'; organization: string; subject: string; paragraphs: string[]; run?: undefined }
   | { kind: 'embed'; organization: string; base: string; run?: undefined };
 
 type RunFollowUp = { organization: string; run: string } & (

@@ -22,18 +22,13 @@ export interface FileContent {
 }
 
 /** The same file gets the same id, so a step that is entered again stores nothing new. */
-export async function saveFile(
-  { blobs, table }: Platform,
-  run: Lineage,
-  { name, type, bytes }: FileContent,
-): Promise<FileReference> {
-  const file = {
-    id: `file_${sha256(`${sha256(bytes)}${type}\n${name}`).slice(0, 32)}`,
-    name,
-    type,
-    size: bytes.length,
-  };
-  await blobs.put(fileBlob(run, file.id), bytes);
+export function referenceTo({ name, type, bytes }: FileContent): FileReference {
+  return { id: `file_${sha256(`${sha256(bytes)}${type}\n${name}`).slice(0, 32)}`, name, type, size: bytes.length };
+}
+
+export async function saveFile({ blobs, table }: Platform, run: Lineage, content: FileContent): Promise<FileReference> {
+  const file = referenceTo(content);
+  await blobs.put(fileBlob(run, file.id), content.bytes);
   await table.write([fileRecord(run, file)]);
   return file;
 }

@@ -121,7 +121,8 @@ export async function startRun(backend: Backend, request: StartRequest): Promise
     const seen = keys.length > 0 ? await readMany<DedupeRecord>(table, keys) : [];
     const earlier = earlierRun(request, seen, now);
     if (earlier !== undefined && earlier !== id) {
-      if (run && (files?.length || 'blob' in run.trigger)) await backend.blobs.deleteFolder(runFolder(run));
+      if (run && (files?.length || request.alongside || 'blob' in run.trigger))
+        await backend.blobs.deleteFolder(runFolder(run));
       return { runId: earlier, duplicate: true };
     }
     const queued = request.lane

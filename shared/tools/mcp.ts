@@ -6,13 +6,13 @@ import type { Session } from '../connectors/mcp/session.ts';
 import { suggest } from '../definition/suggest.ts';
 import { type Access, mcpAccess, type ToolDeclaration } from '../definition/tools.ts';
 import { effectKey } from '../runs/entries.ts';
-import { saveFile } from '../runs/files.ts';
 import { Pause } from '../runs/interruptions.ts';
 import { type Backoff, backoff, beforeEffect, holdUntil } from '../runs/place.ts';
 import { parseDuration } from '../values/duration.ts';
 import { StepError } from '../values/errors.ts';
 import type { JsonObject } from '../values/json.ts';
 import { readConfig } from '../workspace/settings.ts';
+import { keepFile } from './keep-file.ts';
 import { inSlot } from './slots.ts';
 import type { Attempt, Settled, Tool, ToolPlace } from './tool.ts';
 
@@ -86,7 +86,7 @@ function judge(fault: unknown, stage: Access | 'setup'): Attempt {
 }
 
 async function send(
-  { backend, run }: ToolPlace,
+  place: ToolPlace,
   { name, secrets }: Server,
   session: Session,
   action: string,
@@ -102,7 +102,7 @@ async function send(
       'response_too_large',
       `${name}.${action} gave over ${MAX_FILES} files. Ask for less.`,
     );
-  const files = await Promise.all(read.files.map((file) => saveFile(backend, run, file)));
+  const files = await Promise.all(read.files.map((file) => keepFile(place, file)));
   return { outcome: 'done', result: { content: read.value, files } };
 }
 

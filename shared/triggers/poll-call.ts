@@ -14,6 +14,7 @@ import { schemaFaults } from '../values/schema.ts';
 import { render, renderUrl } from '../values/template.ts';
 import { readConfig } from '../workspace/settings.ts';
 import type { OpenTrigger } from './open.ts';
+import type { PollFiles } from './poll-files.ts';
 
 /** A poll is never entered again, so what a tool notes lasts as long as the poll. */
 class UnstoredJournal extends Journal {
@@ -71,9 +72,10 @@ function inTime<T>({ clock }: Backend, name: string, work: Promise<T>): Promise<
 export async function openPollCall(
   backend: Backend,
   opened: OpenTrigger<'poll'>,
+  files: PollFiles,
 ): Promise<(context: JsonObject) => Promise<Json>> {
   const { tool: name, args: written } = opened.trigger;
-  const place = placeOf(backend, opened);
+  const place: ToolPlace = { ...placeOf(backend, opened), holdFile: (content) => files.hold(content) };
   const isHttp = isHttpTool(name, sourceOf(name, await readConfig(backend, opened.organization)));
   const tool = await findTool(place, name);
   const unlessBusy = (error: unknown): never => {
@@ -82,6 +84,7 @@ export async function openPollCall(
   };
   const { parameters } = await tool.declare(place).catch(unlessBusy);
   return async (context) => {
+    files.clear();
     const args = renderArgs(written, context);
     if (isHttp && typeof written.url === 'string') args.url = renderUrl(written.url, context);
     const faults = await schemaFaults(parameters, args);

@@ -7,7 +7,9 @@ import { isNumeric } from '../values/numbers.ts';
 import { render, renderIfPresent } from '../values/template.ts';
 import { noteDelivery } from '../workspace/deliveries.ts';
 import { type OpenTrigger, startDelivery } from './open.ts';
+import { trackPoll } from './poll-alert.ts';
 import { openPollCall } from './poll-call.ts';
+import { PollFiles } from './poll-files.ts';
 import { checkMark, openPollState, type PollPosition, type PollState } from './poll-state.ts';
 
 /** After this a poll begins no new page or run, so that it is mostly over before the next one is due. */
@@ -17,6 +19,7 @@ interface Poll {
   backend: Backend;
   opened: OpenTrigger<'poll'>;
   state: PollState;
+  files: PollFiles;
   until: number;
   runs: number;
   /** Of the first item that could start no run. It holds the cursor back, but not the other items. */
@@ -59,7 +62,9 @@ async function takeItems(poll: Poll, result: Json): Promise<boolean> {
     // Each poll gets somewhere, however long the items that it has seen take.
     if (poll.runs >= opened.trigger.maxRuns || (poll.runs > 0 && isOutOfTime(poll))) return false;
     try {
-      const delivery = { input: item, actor: null, dedupe: [{ key: `poll:${id}` }] };
+      const alongside = (run: string) =>
+        poll.files.giveTo(backend, { organization: opened.organization, id: run }, item);
+      const delivery = { input: item, actor: null, dedupe: [{ key: `poll:${id}` }], alongside };
       if (!(await startDelivery(backend, opened, delivery)).duplicate) poll.runs += 1;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -73,7 +78,7 @@ async function takeItems(poll: Poll, result: Json): Promise<boolean> {
 async function readPages(poll: Poll): Promise<PollPosition> {
   const { trigger } = poll.opened;
   const { cursor, begun } = poll.state.position;
-  const call = await openPollCall(poll.backend, poll.opened);
+  const call = await openPollCall(poll.backend, poll.opened, poll.files);
   let rest = poll.state.position.rest ?? { page: null, cursor };
   for (let pages = 1; ; pages += 1) {
     const { page } = rest;
@@ -101,11 +106,12 @@ export async function pollOnce(backend: Backend, opened: OpenTrigger<'poll'>, at
     return noteDelivery(backend, organization, { ...about, outcome: 'refused', code, reason });
   };
   const state = await openPollState(backend.table, opened);
-  const poll: Poll = { backend, opened, state, until: backend.clock.now() + POLL_MS, runs: 0 };
+  const poll: Poll = { backend, opened, state, files: new PollFiles(), until: backend.clock.now() + POLL_MS, runs: 0 };
   try {
     const position = await readPages(poll);
     await state.save(position);
     if (poll.fault) await note(poll.fault.code, `An item started no run, so the cursor stays. ${poll.fault.message}`);
+    await trackPoll(backend, opened, poll.fault);
     if (!position.rest) return;
     const limits = `\`maxRuns\` (${trigger.maxRuns}), \`maxPages\` (${trigger.maxPages}) or ${POLL_MS / 1000} seconds`;
     await note('poll_cut_off', `The poll stopped at ${limits}, after ${poll.runs} runs. The next one carries on.`);
@@ -118,5 +124,6 @@ export async function pollOnce(backend: Backend, opened: OpenTrigger<'poll'>, at
     await note(error.code, `The poll failed, and the next one starts from the same cursor. ${error.message}`);
     // A page's token may have expired.
     await state.save({ ...state.position, rest: undefined });
+    await trackPoll(backend, opened, error);
   }
 }

@@ -89,6 +89,10 @@ async function remind(backend: Backend, run: Run, id: string, round: number): Pr
 export async function carryOut(backend: Backend, followUp: FollowUp): Promise<DueItem | undefined> {
   if (followUp.kind === 'discard') return void (await discardUpload(backend, followUp.organization, followUp.upload));
   if (followUp.kind === 'tick') return watchTick(backend, followUp);
+  if (followUp.kind === 'heldMail')
+    return (await backend.settleHeldMail?.(followUp)) ? due(followUp, backend.clock.now()) : undefined;
+  if (followUp.kind === 'alert')
+    return void (await (await import('../channels/alert-mail.ts')).sendAlert(backend, followUp));
   if (followUp.kind === 'embed') {
     const againAt = await (await import('../knowledge/embed.ts')).embedBase(backend, followUp);
     return againAt === undefined ? undefined : due(followUp, againAt);

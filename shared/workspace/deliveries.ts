@@ -14,8 +14,8 @@ export interface DeliveryNote {
   agent: string;
   /** The trigger's type, or the chat channel. */
   channel: string;
-  /** `refused` was told so, `dropped` was acknowledged, and `unanswered` ran but got no reply. */
-  outcome: 'refused' | 'dropped' | 'unanswered';
+  /** `refused` was told so, `dropped` was acknowledged, `held` will run later, and `unanswered` ran but got no reply. */
+  outcome: 'refused' | 'dropped' | 'held' | 'unanswered';
   code: string;
   reason: string;
   /** The sender, or its id for the delivery. */

@@ -3,13 +3,14 @@ import { VirtualClock } from '../../shared/platform/local/virtual-clock.ts';
 import { readNextTick } from '../../shared/runs/next-tick.ts';
 import { openTrigger } from '../../shared/triggers/open.ts';
 import { pollOnce } from '../../shared/triggers/poll.ts';
+import { sweep } from '../../shared/worker/recovery.ts';
 import { listDeliveries } from '../../shared/workspace/deliveries.ts';
-import { connectionTo, MCP_TOKEN, startReferenceServer } from '../connectors/mcp/servers.ts';
+import { connectionTo, MCP_TOKEN, startMcpDouble, startReferenceServer } from '../connectors/mcp/servers.ts';
 import { faultsOf } from '../definition/fixtures.ts';
 import { startDestination } from '../support/destination.ts';
 import { embeddedHost, intercept } from '../support/embedded.ts';
 import { INBOX_TOKEN, inboxAt, messages, outputIds, polling, runsOf } from '../support/polling.ts';
-import { eventually, LEE, openStage } from '../support/stage.ts';
+import { DANA, eventually, LEE, openStage } from '../support/stage.ts';
 
 const owner = { organization: 'acme', agent: 'inbox' };
 
@@ -212,4 +213,41 @@ test("a connector's read is polled", async () => {
   );
   await poll();
   expect(await ids()).toEqual(['m1']);
+});
+
+test('a poll that keeps failing is mailed about once a day, and so is its recovery', async () => {
+  const clock = new VirtualClock();
+  const { stage, answer, poll } = await open({}, { host: { clock, passive: true } });
+  async function mailedAfter(...statuses) {
+    for (const status of statuses) {
+      answer({ status, ...messages([]) });
+      clock.advance(300_000);
+      await poll();
+    }
+    await sweep(stage.host.backend, { graceMs: 0 });
+    return (await stage.mails()).map(({ to, subject }) => `${to[0].address}: ${subject}`).sort();
+  }
+  const failing = `${DANA}: A poll is failing (inbox)`;
+  expect(await mailedAfter(401, 401, 200, 401, 401)).toEqual([]);
+  expect(await mailedAfter(401)).toEqual([failing]);
+  expect(await mailedAfter(401, 401)).toEqual([failing]);
+  clock.advance(86_400_000);
+  expect(await mailedAfter(401, 200, 200)).toEqual([failing, failing, `${DANA}: A poll works again (inbox)`]);
+});
+
+test("a file that a poll is given goes to its item's run, and is kept nowhere else", async () => {
+  const image = (text) => ({ type: 'image', mimeType: 'image/png', data: btoa(text) });
+  const server = await startMcpDouble({ scans: () => ({ content: [image('wanted scan'), image('unwanted scan')] }) });
+  onTestFinished(() => server.close());
+  const config = { connections: { ref: connectionTo(server, { reads: ['scans'] }) } };
+  const reading = { items: '{{ result.files | slice: 0, 1 }}', cursor: undefined, nextPage: undefined };
+  const { stage, poll, notes } = await open({ ...reading, tool: 'ref.scans', args: {} }, { config });
+  await poll();
+  await poll();
+  const runs = await runsOf(stage, 'inbox');
+  expect([await notes(), runs.length]).toEqual([[], 1]);
+  const { blobs } = stage.host.backend;
+  const bytes = await blobs.get(`acme/runs/${runs[0].id}/files/${runs[0].output.id}`);
+  expect(Buffer.from(bytes ?? []).toString()).toBe('wanted scan');
+  expect(stage.host.traces().blobs).toBe('wanted scan');
 });

@@ -13,7 +13,7 @@ const deliveryView = z.object({
   at: z.string(),
   agent: z.string(),
   channel: z.string(),
-  outcome: z.enum(['refused', 'dropped', 'unanswered']),
+  outcome: z.enum(['refused', 'dropped', 'held', 'unanswered']),
   code: z.string(),
   reason: z.string(),
   source: z.string().nullable().describe('The sender, or its id for the delivery.'),

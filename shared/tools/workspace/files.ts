@@ -2,10 +2,11 @@ import { isUtf8 } from 'node:buffer';
 import type { WorkspaceArgs } from '../../definition/workspace-tools.ts';
 import { mediaTypeOf } from '../../documents/media-type.ts';
 import { readDocument } from '../../documents/read.ts';
-import { type FileContent, findFile, readFile, saveFile } from '../../runs/files.ts';
+import { type FileContent, findFile, readFile } from '../../runs/files.ts';
 import { StepError } from '../../values/errors.ts';
 import { type FileReference, MAX_FILE_BYTES } from '../../values/file.ts';
 import { safeFileName } from '../../values/file-name.ts';
+import { keepFile } from '../keep-file.ts';
 import type { Tool, ToolPlace } from '../tool.ts';
 import { ownTool } from './define.ts';
 import { partOf } from './parts.ts';
@@ -38,11 +39,11 @@ function bytesOf({ text, base64 }: { text?: string; base64?: string }): Buffer {
 }
 
 /** A file's id comes from its content, so a repeat stores nothing new. */
-function save({ backend, run }: ToolPlace, file: FileContent): Promise<FileReference> {
+function save(place: ToolPlace, file: FileContent): Promise<FileReference> {
   if (file.bytes.length > MAX_FILE_BYTES) {
     throw new StepError('too_large', `A file may have ${MAX_FILE_BYTES / 2 ** 20} MB. Make several smaller ones.`);
   }
-  return saveFile(backend, run, file);
+  return keepFile(place, file);
 }
 
 function changedBytes(old: FileContent, args: WorkspaceArgs<'update_file'>): Uint8Array {

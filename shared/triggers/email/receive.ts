@@ -2,11 +2,12 @@ import type { Config } from '../../definition/config.ts';
 import type { Backend } from '../../runs/backend.ts';
 import type { Started } from '../../runs/start.ts';
 import { Refusal } from '../../values/errors.ts';
-import { refuseIfPaused } from '../../workspace/agents.ts';
+import { refuseIfPaused, takesRuns } from '../../workspace/agents.ts';
 import { noteDelivery } from '../../workspace/deliveries.ts';
 import { readConfig } from '../../workspace/settings.ts';
 import { openTrigger } from '../open.ts';
 import { findMailbox, type Mailbox, mailDomain } from './addresses.ts';
+import { holdMail } from './held.ts';
 import { type Message, readMessage } from './message.ts';
 import { claimedDmarc, type Dmarc, loopObjection, type Objection, senderObjection } from './screen.ts';
 import { messageDedupe, startMail } from './start.ts';
@@ -27,11 +28,17 @@ export interface MailDelivery {
   read(): Promise<Uint8Array>;
 }
 
-export type Declined = Objection & { outcome: 'refused' | 'dropped' };
+export type Declined = Objection & { outcome: 'refused' | 'dropped' | 'held' };
 
 export const UNKNOWN_RECIPIENT: Objection = {
   code: 'unknown_recipient',
   reason: 'No agent with an email trigger has this address.',
+};
+
+const HELD: Declined = {
+  code: 'paused',
+  outcome: 'held',
+  reason: 'The agent is paused. The message starts its run once the agent is resumed.',
 };
 
 function asObjection(error: unknown): Objection {
@@ -54,10 +61,14 @@ async function offer(
   mailbox: Mailbox,
   message: Message,
   delivery: MailDelivery,
-): Promise<Started | Objection> {
+): Promise<Started | Objection | Declined> {
   const dmarc = delivery.dmarc ?? claimedDmarc(message);
   const objection = senderObjection(message.from, dmarc, mailbox.opened.trigger.allowFrom);
   if (objection) return objection;
+  if (!takesRuns(mailbox.opened.record) && !delivery.refusable) {
+    await holdMail(backend, mailbox, message, { deliveryId: delivery.id, dmarc });
+    return HELD;
+  }
   refuseIfPaused(mailbox.opened.record);
   return startMail(backend, mailbox, message, { dmarc, dedupe: messageDedupe(message, delivery.id) });
 }
@@ -66,7 +77,7 @@ async function offer(
 export async function receiveMail(backend: Backend, delivery: MailDelivery): Promise<(Started | Declined)[]> {
   const config = await readConfig(backend, delivery.organization);
   const decline = async (agent: string, objection: Objection, refuse: boolean, from = ''): Promise<Declined> => {
-    const declined: Declined = { ...objection, outcome: refuse && delivery.refusable ? 'refused' : 'dropped' };
+    const declined: Declined = { outcome: refuse && delivery.refusable ? 'refused' : 'dropped', ...objection };
     const source = `${from || delivery.returnPath || '<>'} (${delivery.id})`;
     await noteDelivery(backend, delivery.organization, { ...declined, agent, channel: 'email', source });
     return declined;

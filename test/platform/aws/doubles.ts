@@ -2,7 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import * as dynamo from '@aws-sdk/client-dynamodb';
 import { DecryptCommand, GenerateDataKeyCommand, InvalidCiphertextException, KMSClient } from '@aws-sdk/client-kms';
-import { GetObjectCommand, NoSuchKey, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import {
+  DeleteObjectsCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  NoSuchKey,
+  PutObjectCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import { mockClient } from 'aws-sdk-client-mock';
 
 export function mockKms() {
@@ -30,6 +37,14 @@ export function mockS3() {
     const bytes = objects.get(`${Bucket}/${Key}`);
     if (!bytes) throw new NoSuchKey({ message: 'No such key', $metadata: {} });
     return { Body: { transformToByteArray: async () => bytes } };
+  });
+  s3.on(ListObjectsV2Command).callsFake(({ Bucket, Prefix }) => {
+    const found = [...objects.keys()].filter((key) => key.startsWith(`${Bucket}/${Prefix}`));
+    return { Contents: found.map((key) => ({ Key: key.slice(Bucket.length + 1) })) };
+  });
+  s3.on(DeleteObjectsCommand).callsFake(({ Bucket, Delete }) => {
+    for (const { Key } of Delete.Objects) objects.delete(`${Bucket}/${Key}`);
+    return {};
   });
   return objects;
 }

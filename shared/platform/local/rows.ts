@@ -1,23 +1,18 @@
 import type Database from 'libsql';
 import type { Item, Key, Query } from '../ports.ts';
 
-type Row = [sk: string, rev: number, body: string, expiresAt: number | null, bytes: number];
+type Row = [sk: string, rev: number, body: string, expiresAt: number | null];
 type Statement = Database.Statement<unknown[]>;
 
 /** Rows cross as JSON, which is quicker than the driver's columns and does not cut text at a NUL. */
-const ROW = 'json_array(sk, rev, body, expires_at, bytes)';
+const ROW = 'json_array(sk, rev, body, expires_at)';
 const AT_KEY = 'pk = ? AND sk = ?';
 const IN_RANGE = 'pk = ? AND sk >= CAST(? AS TEXT) AND sk < CAST(? AS TEXT)';
 /** No UTF-8 text holds this byte. */
 const PAST_ALL_TEXT = Buffer.of(0xff);
 
-export interface Sized {
-  item: Item;
-  bytes: number;
-}
-
-function sized(pk: string, [sk, rev, body, expiresAt, bytes]: Row): Sized {
-  return { item: expiresAt === null ? { pk, sk, rev, body } : { pk, sk, rev, body, expiresAt }, bytes };
+function itemOf(pk: string, [sk, rev, body, expiresAt]: Row): Item {
+  return expiresAt === null ? { pk, sk, rev, body } : { pk, sk, rev, body, expiresAt };
 }
 
 function range({ pk, prefix = '', after, descending }: Query): [string, Buffer, Buffer] {
@@ -37,22 +32,26 @@ export class Rows {
     this.#db = db;
   }
 
-  get({ pk, sk }: Key): Sized | undefined {
+  get({ pk, sk }: Key): Item | undefined {
     const row = this.#read<Row>(`SELECT ${ROW} FROM items WHERE ${AT_KEY}`, [pk, sk]);
-    return row && sized(pk, row);
+    return row && itemOf(pk, row);
   }
 
-  /** Zeros if there is no such item. */
-  head({ pk, sk }: Key): [rev: number, bytes: number] {
-    return this.#read(`SELECT json_array(rev, bytes) FROM items WHERE ${AT_KEY}`, [pk, sk]) ?? [0, 0];
+  isEmpty(pk: string): boolean {
+    return this.#prepared('SELECT 1 FROM items WHERE pk = ? LIMIT 1').get([pk]) === undefined;
+  }
+
+  /** Changes whenever another connection has committed. */
+  outsideVersion(): number {
+    return (this.#prepared('PRAGMA data_version').get([]) as [number])[0];
   }
 
   sizes(query: Query, limit: number): number[] {
     return this.#scan<number>('bytes', query, limit);
   }
 
-  page(query: Query, limit: number): Sized[] {
-    return this.#scan<Row>(ROW, query, limit).map((row) => sized(query.pk, row));
+  page(query: Query, limit: number): Item[] {
+    return this.#scan<Row>(ROW, query, limit).map((row) => itemOf(query.pk, row));
   }
 
   put({ pk, sk, rev, body, expiresAt }: Item, bytes: number): void {

@@ -1,22 +1,13 @@
 import type { Item, Key, Page, Query, Table, Write } from '../ports.ts';
 import { openDatabase } from './database.ts';
+import { RecentItems } from './recent-items.ts';
 import { Rows } from './rows.ts';
 import { checkKey, checkPartitionKey, checkWrites, itemBytes, keyOf } from './table-limits.ts';
 
 const MAX_PAGE_BYTES = 1024 * 1024;
-const MAX_BATCH_KEYS = 100;
 // SQLite runs on the event loop, so each turn takes a bounded share of the work.
 const MAX_PAGE_ITEMS = 1000;
 const MAX_TRANSACTIONS_A_COMMIT = 512;
-
-/** Commits that reached the disk, and what DynamoDB would have billed for the same calls. */
-export interface TableUsage {
-  flushes: number;
-  readRequests: number;
-  writeRequests: number;
-  readUnits: number;
-  writeUnits: number;
-}
 
 interface Pending {
   writes: readonly Write[];
@@ -24,8 +15,7 @@ interface Pending {
   reject(error: unknown): void;
 }
 
-const readUnits = (bytes: number): number => Math.max(1, Math.ceil(bytes / 4096));
-const writeUnits = (bytes: number): number => Math.max(1, Math.ceil(bytes / 1024));
+const closed = (): Error => new Error('The table is closed. Open it again to use it.');
 
 /** How many items reach the end of a 1 MB page, if they do. */
 function fillsPage(sizes: number[]): number | undefined {
@@ -37,30 +27,26 @@ function fillsPage(sizes: number[]): number | undefined {
   return undefined;
 }
 
+/** One process owns the file. A second could read what is out of date, though no write of its would break a condition. */
 export class SqliteTable implements Table {
-  readonly usage: TableUsage = { flushes: 0, readRequests: 0, writeRequests: 0, readUnits: 0, writeUnits: 0 };
   readonly #pending: Pending[] = [];
+  readonly #recent: RecentItems;
   #open: Rows | undefined;
+  #outsideVersion: number;
 
   /** Takes a file's path or `:memory:`. */
   constructor(path: string) {
     this.#open = new Rows(openDatabase(path));
+    this.#recent = new RecentItems(this.#open);
+    this.#outsideVersion = this.#open.outsideVersion();
   }
 
   async get(key: Key): Promise<Item | undefined> {
-    this.usage.readRequests += 1;
     return this.#read(key);
   }
 
   async getMany(keys: readonly Key[]): Promise<(Item | undefined)[]> {
-    const found = new Map<string, Item | undefined>();
-    const items = keys.map((key) => {
-      const id = `${key.pk.length}:${key.pk}${key.sk}`;
-      if (!found.has(id)) found.set(id, this.#read(key));
-      return found.get(id);
-    });
-    this.usage.readRequests += Math.ceil(found.size / MAX_BATCH_KEYS);
-    return items;
+    return keys.map((key) => this.#read(key));
   }
 
   async query(query: Query): Promise<Page<Item>> {
@@ -69,10 +55,7 @@ export class SqliteTable implements Table {
     if (!Number.isInteger(limit) || limit < 1) throw new Error('The limit of a query must be a whole number from 1.');
     const most = Math.min(limit, MAX_PAGE_ITEMS);
     const full = fillsPage(this.#rows.sizes(query, most)) ?? most;
-    const page = this.#rows.page(query, full);
-    this.usage.readRequests += 1;
-    this.usage.readUnits += readUnits(page.reduce((total, { bytes }) => total + bytes, 0));
-    const items = page.map(({ item }) => item);
+    const items = this.#rows.page(query, full);
     // As on DynamoDB, a full page has a cursor even if nothing follows it.
     const last = items[full - 1];
     return last ? { items, cursor: last.sk } : { items };
@@ -89,7 +72,9 @@ export class SqliteTable implements Table {
 
   /** Returns how many items it dropped. */
   dropExpired(nowMs: number): number {
-    return this.#rows.deleteExpired(nowMs / 1000);
+    const dropped = this.#rows.deleteExpired(nowMs / 1000);
+    if (dropped > 0) this.#recent.forget();
+    return dropped;
   }
 
   /** Commits the writes that are waiting. Later calls are refused. */
@@ -97,19 +82,20 @@ export class SqliteTable implements Table {
     while (this.#pending.length > 0) this.#commit();
     const rows = this.#open;
     this.#open = undefined;
+    this.#recent.forget();
     rows?.close();
   }
 
   get #rows(): Rows {
-    if (!this.#open) throw new Error('The table is closed. Open it again to use it.');
+    if (!this.#open) throw closed();
     return this.#open;
   }
 
   #read(key: Key): Item | undefined {
     checkKey(key);
-    const found = this.#rows.get(key);
-    this.usage.readUnits += readUnits(found?.bytes ?? 0);
-    return found?.item;
+    if (!this.#open) throw closed();
+    const item = this.#recent.get(key);
+    return item && { ...item };
   }
 
   #commit(): void {
@@ -117,29 +103,31 @@ export class SqliteTable implements Table {
     if (batch.length === 0) return;
     if (this.#pending.length > 0) setImmediate(() => this.#commit());
     try {
-      const written = this.#rows.transaction(() => batch.map(({ writes }) => this.#apply(writes)));
-      if (written.includes(true)) this.usage.flushes += 1;
+      const written = this.#rows.transaction(() => this.#applyAll(batch));
       for (const [index, { resolve }] of batch.entries()) resolve(written[index] === true);
     } catch (error) {
+      this.#recent.forget();
       for (const { reject } of batch) reject(error);
     }
   }
 
+  #applyAll(batch: Pending[]): boolean[] {
+    const version = this.#rows.outsideVersion();
+    if (version !== this.#outsideVersion) this.#recent.forget();
+    this.#outsideVersion = version;
+    return batch.map(({ writes }) => this.#apply(writes));
+  }
+
   /** Every condition is read before anything changes, so a refused transaction has nothing to undo. */
   #apply(writes: readonly Write[]): boolean {
-    const rows = this.#rows;
-    const price = writes.length > 1 || writes.some((write) => 'check' in write) ? 2 : 1;
-    let holds = true;
     for (const write of writes) {
-      const [rev, bytes] = rows.head(keyOf(write));
-      if (write.ifRev !== undefined && write.ifRev !== rev) holds = false;
-      this.usage.writeUnits += price * writeUnits(Math.max(bytes, 'put' in write ? itemBytes(write.put) : 0));
+      if (write.ifRev !== undefined && write.ifRev !== (this.#recent.get(keyOf(write))?.rev ?? 0)) return false;
     }
-    this.usage.writeRequests += 1;
-    if (!holds) return false;
     for (const write of writes) {
-      if ('put' in write) rows.put(write.put, itemBytes(write.put));
-      else if ('delete' in write) rows.delete(write.delete);
+      if ('check' in write) continue;
+      if ('put' in write) this.#rows.put(write.put, itemBytes(write.put));
+      else this.#rows.delete(write.delete);
+      this.#recent.changed(keyOf(write), 'put' in write ? write.put : undefined);
     }
     return true;
   }

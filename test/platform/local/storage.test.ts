@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import Database from 'libsql';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { systemClock } from '../../../shared/platform/clock.ts';
@@ -9,17 +10,50 @@ import { FileBlobs } from '../../../shared/platform/local/blobs.ts';
 import { LocalEvents } from '../../../shared/platform/local/events.ts';
 import { FileKeys } from '../../../shared/platform/local/keys.ts';
 import { tryLock } from '../../../shared/platform/local/lock.ts';
+import { Rows } from '../../../shared/platform/local/rows.ts';
 import { SqliteTable } from '../../../shared/platform/local/table.ts';
 import { scratch } from './support.ts';
 
 const put = (sk: string, body = '') => ({ put: { pk: 'p', sk, rev: 1, body } });
 
-it('shares one commit among concurrent writes, and counts what DynamoDB bills', async () => {
+it('shares one commit among concurrent writes', async () => {
   const table = new SqliteTable(':memory:');
+  const commits = vi.spyOn(Rows.prototype, 'transaction');
+  onTestFinished(() => commits.mockRestore());
   const writes = [[put('a', 'x'.repeat(5000))], [put('b'), { ...put('a'), ifRev: 0 }], [put('c')]];
   expect(await Promise.all(writes.map((each) => table.write(each)))).toEqual([true, false, true]);
-  await table.getMany([put('a').put, put('b').put]);
-  expect(table.usage).toEqual({ flushes: 1, writeRequests: 3, writeUnits: 18, readRequests: 1, readUnits: 3 });
+  expect(commits).toHaveBeenCalledOnce();
+});
+
+it('answers as a plain map does, however much it has forgotten', async () => {
+  const key = fc.record({ pk: fc.constantFrom('p', 'q', 'r'), sk: fc.constantFrom('a', 'b', 'c') });
+  const move = fc.tuple(fc.constantFrom('get', 'put', 'big', 'create', 'delete'), key);
+  const agrees = fc.asyncProperty(fc.array(move, { maxLength: 60, size: 'max' }), async (moves) => {
+    const table = new SqliteTable(':memory:');
+    const revs = new Map();
+    for (const [rev, [kind, at]] of moves.entries()) {
+      const id = at.pk + at.sk;
+      const item = { ...at, rev: rev + 1, body: kind === 'big' ? 'x'.repeat(390_000) : '' };
+      if (kind === 'get') expect((await table.get(at))?.rev).toBe(revs.get(id));
+      else if (kind === 'delete') await table.write([{ delete: at }]).then(() => revs.delete(id));
+      else if (await table.write([{ put: item, ifRev: kind === 'create' ? 0 : undefined }])) {
+        expect(kind === 'create' && revs.has(id)).toBe(false);
+        revs.set(id, item.rev);
+      } else expect(revs.has(id)).toBe(true);
+    }
+    table.close();
+  });
+  await fc.assert(agrees, { seed: 1, numRuns: 60 });
+});
+
+it('holds a condition against a writer that it has not heard of', async () => {
+  const path = join(scratch(), 'table.db');
+  const [one, other] = [new SqliteTable(path), new SqliteTable(path)];
+  expect(await one.get(put('a').put)).toBeUndefined();
+  await other.write([put('a', 'theirs')]);
+  expect(await one.write([{ ...put('a', 'mine'), ifRev: 0 }])).toBe(false);
+  expect((await one.get(put('a').put))?.body).toBe('theirs');
+  for (const table of [one, other]) table.close();
 });
 
 it('rejects every write of a commit that fails, and then works again', async () => {

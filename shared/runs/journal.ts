@@ -4,9 +4,8 @@ import { type Packed, pack, unpack } from '../workspace/packed.ts';
 import { put, readMany, type Stored, scan } from '../workspace/records.ts';
 import { type Failure, shortMessage } from './entries.ts';
 import { HandBack } from './interruptions.ts';
+import { KeyMap } from './key-map.ts';
 import { type RunId, runFolder } from './run.ts';
-
-const idOf = ({ pk, sk }: Key): string => `${pk}\n${sk}`;
 
 /**
  * One worker's view of a run's records. Reads are remembered, and writes are staged so that a step and the pure
@@ -15,11 +14,11 @@ const idOf = ({ pk, sk }: Key): string => `${pk}\n${sk}`;
 export class Journal {
   readonly #platform: Platform;
   readonly #folder: string;
-  readonly #known = new Map<string, Stored<unknown> | undefined>();
-  readonly #staged = new Map<string, Write>();
+  readonly #known = new KeyMap<Stored<unknown> | undefined>();
+  readonly #staged = new KeyMap<Write>();
   readonly #unpacked = new Map<string, Promise<unknown>>();
   /** Every record under this prefix is known, so one that is not known does not exist. */
-  #whole: string | undefined;
+  #whole: Key | undefined;
   #flushed: Promise<void> = Promise.resolve();
 
   constructor(platform: Platform, run: RunId) {
@@ -29,11 +28,11 @@ export class Journal {
 
   /** Fetches, in one round trip, whichever of these it has not seen. */
   async load(keys: readonly Key[]): Promise<void> {
-    const unseen = keys.filter((key) => !this.#known.has(idOf(key)));
+    const unseen = keys.filter((key) => !this.#known.has(key));
     if (unseen.length === 0) return;
     const found = await readMany(this.#platform.table, unseen);
     unseen.forEach((key, index) => {
-      if (!this.#known.has(idOf(key))) this.#known.set(idOf(key), found[index]);
+      if (!this.#known.has(key)) this.#known.set(key, found[index]);
     });
   }
 
@@ -41,40 +40,42 @@ export class Journal {
   async loadAll({ pk, sk: prefix }: Key, first: Key): Promise<void> {
     if (await this.stored(first)) {
       for await (const record of scan(this.#platform.table, { pk, prefix })) {
-        if (!this.#known.has(idOf(record.key))) this.#known.set(idOf(record.key), record);
+        if (!this.#known.has(record.key)) this.#known.set(record.key, record);
       }
     }
-    this.#whole = idOf({ pk, sk: prefix });
+    this.#whole = { pk, sk: prefix };
   }
 
   async stored<T>(key: Key): Promise<Stored<T> | undefined> {
-    const id = idOf(key);
-    if (!this.#known.has(id) && !(this.#whole && id.startsWith(this.#whole))) await this.load([key]);
-    return this.#known.get(id) as Stored<T> | undefined;
+    if (!this.#knows(key)) await this.load([key]);
+    return this.#known.get(key) as Stored<T> | undefined;
   }
 
   async get<T>(key: Key): Promise<T | undefined> {
-    return (await this.stored<T>(key))?.value;
+    if (!this.#knows(key)) await this.load([key]);
+    return this.#known.get(key)?.value as T | undefined;
+  }
+
+  #knows(key: Key): boolean {
+    return this.#known.has(key) || (key.pk === this.#whole?.pk && key.sk.startsWith(this.#whole.sk));
   }
 
   /** For a record that was read or written behind the journal's back. */
   learn(key: Key, record: Stored<unknown> | undefined): void {
-    this.#known.set(idOf(key), record);
+    this.#known.set(key, record);
   }
 
   /** The key must have been read first. */
   stage<T>(key: Key, value: T): void {
-    const id = idOf(key);
-    const ifRev = this.#staged.get(id)?.ifRev ?? this.#known.get(id)?.rev ?? 0;
-    this.#staged.set(id, put(key, { rev: ifRev }, value));
-    this.#known.set(id, { key, rev: ifRev + 1, value });
+    const ifRev = this.#staged.get(key)?.ifRev ?? this.#known.get(key)?.rev ?? 0;
+    this.#staged.set(key, put(key, { rev: ifRev }, value));
+    this.#known.set(key, { key, rev: ifRev + 1, value });
   }
 
   /** Makes what is staged durable. It comes before every effect, so that nothing acts on an outcome that could be lost. */
   flush(): Promise<void> {
-    if (this.#staged.size === 0) return this.#flushed;
-    const writes = [...this.#staged.values()];
-    this.#staged.clear();
+    const writes = this.#staged.takeAll();
+    if (writes.length === 0) return this.#flushed;
     this.#flushed = this.#flushed.then(async () => {
       for (let from = 0; from < writes.length; from += MAX_TRANSACTION_WRITES) {
         const stored = await this.#platform.table.write(writes.slice(from, from + MAX_TRANSACTION_WRITES));

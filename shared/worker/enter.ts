@@ -42,7 +42,10 @@ async function attempt(container: Container, context: JsonObject): Promise<StepR
       );
     }
     return {
-      ...{ status: 'completed', exit, output: packed, flag: flag?.slice(0, 2000) },
+      status: 'completed',
+      exit,
+      output: packed,
+      flag: flag?.slice(0, 2000),
       input: input === undefined ? undefined : await journal.pack(input),
       script: script === undefined ? undefined : await journal.pack(script),
       files: files?.length ? files : undefined,
@@ -57,12 +60,17 @@ async function attempt(container: Container, context: JsonObject): Promise<StepR
 /** Runs one step, and stages its outcome in the journal. */
 export async function enter(frame: Frame, id: string, from: string): Promise<StepEntry> {
   const { invocation, scope, journal } = frame;
-  const { backend, run, slots } = invocation;
+  const { backend, sandbox, run, bundle, deadline, pulse, slots } = invocation;
   const node = nodeOf(scope, id);
   const path = frame.prefix + id;
   const order = [...frame.order, planOf(scope).ranks.get(id) ?? 0];
   const place: ToolPlace = {
-    ...invocation,
+    backend,
+    sandbox,
+    run,
+    bundle,
+    deadline,
+    pulse,
     node: id,
     path,
     journal,
@@ -77,8 +85,8 @@ export async function enter(frame: Frame, id: string, from: string): Promise<Ste
     attempt({ frame, place, node, order, previous: context.previous ?? null }, context);
   // A container that held a slot would starve what is inside it.
   const result = await (slots && !node.scopes && !isPure(node) ? slots(work) : work());
-  const times = { startedAt: enteredAt, ...place.trace, endedAt: backend.clock.now() };
-  const entry: StepEntry = { node: id, type: node.type, path, epoch: run.epoch, order, ...times, ...result };
+  const begun = { node: id, type: node.type, path, epoch: run.epoch, order, startedAt: enteredAt };
+  const entry: StepEntry = Object.assign(begun, place.trace, { endedAt: backend.clock.now() }, result);
   if (!frame.outer)
     backend.log.info('A step ended', { run: run.id, path, status: entry.status, ms: entry.endedAt - enteredAt });
   journal.stage(stepKey(run, path), entry);

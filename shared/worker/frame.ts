@@ -102,14 +102,14 @@ const topOf = (frame: Frame): Frame => (frame.outer ? topOf(frame.outer) : frame
 export async function contextFor(frame: Frame, reads: Reads, from: string): Promise<JsonObject> {
   const { id, agent, version, organization, createdAt, trigger } = frame.invocation.run;
   const nodes: JsonObject = {};
-  const startedAt = new Date(createdAt).toISOString();
-  const context: JsonObject = { ...frame.bindings, nodes, run: { id, agent, version, organization, startedAt } };
-  await Promise.all(
-    reads.nodes.map(async (node) => {
-      const view = await viewOf(frame, node);
-      if (view) nodes[node] = view;
-    }),
-  );
+  const context: JsonObject = { ...frame.bindings };
+  context.nodes = nodes;
+  if (reads.run) context.run = { id, agent, version, organization, startedAt: new Date(createdAt).toISOString() };
+  const see = async (node: string): Promise<void> => {
+    const view = await viewOf(frame, node);
+    if (view) nodes[node] = view;
+  };
+  if (reads.nodes.length > 0) await Promise.all(reads.nodes.map(see));
   if (reads.trigger) context.trigger = await topOf(frame).journal.unpack(trigger);
   if (reads.previous) context.previous = await previousOf(frame, from);
   return context;

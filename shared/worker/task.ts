@@ -96,7 +96,7 @@ async function runTask(worker: Worker, task: string, position: Position): Promis
     wakes = seen.value.wakes;
     const deadline = worker.deadline - DEADLINE_MARGIN_MS;
     const pulse = new Pulse(backend, seen.value);
-    const frame = topFrame({ ...worker, deadline, run: seen.value, bundle, pulse }, journal);
+    const frame = topFrame({ backend, sandbox: worker.sandbox, deadline, run: seen.value, bundle, pulse }, journal);
     const start = position.from === '' ? bundle.agent.start : task;
     return await finish(backend, seen, position, await walk(frame, { start, from: position.from, only: task }));
   } catch (error) {

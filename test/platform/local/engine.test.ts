@@ -1,5 +1,7 @@
 import fc from 'fast-check';
-import { expect, it, vi } from 'vitest';
+
+import { expect, it, vi, vi } from 'vitest';
+
 import { compileJsonata } from '../../../shared/platform/local/engine/jsonata.ts';
 import { NOT_PLAIN, plainReader } from '../../../shared/platform/local/engine/plain-path.ts';
 import { callbackMachine } from '../../contract/engine.ts';
@@ -67,9 +69,9 @@ it('recovers parked executions without reading each, and times each out when due
   const host = await hosted(callbackMachine('f'), echo);
   await Promise.all(Array.from({ length: 300 }, (_, n) => host.start({ seconds: n + 1 }, `r${n + 1}`)));
   await host.engine.idle();
-  const before = host.table.usage.readRequests;
+  const reads = ['get', 'getMany', 'query'].map((method) => vi.spyOn(host.table, method));
   await host.restart();
-  expect(host.table.usage.readRequests - before).toBeLessThanOrEqual(2);
+  expect(reads.flatMap((spy) => spy.mock.calls).length).toBeLessThanOrEqual(2);
   expect(await host.after(200_000, 'r200')).toMatchObject({ status: 'failed', error: 'States.Timeout', events: 7 });
   expect((await host.after(0, 'r201')).status).toBe('running');
   expect((await host.after(1000, 'r201')).status).toBe('failed');
@@ -153,7 +155,7 @@ it('reads plain paths as JSONata does', async () => {
     );
   let compared = 0;
   const agrees = fc.asyncProperty(source, value, async (text, input) => {
-    const bindings = { states: { input } };
+    const bindings = { variables: {}, states: { input } };
     const read = plainReader(text);
     const quick = read ? read(bindings) : NOT_PLAIN;
     if (quick === NOT_PLAIN) return;

@@ -63,9 +63,10 @@ function onlyData(_key: string, value: unknown): unknown {
 /** JSONata as Step Functions has it: with AWS's functions, without `$eval`, and stopped after a second. */
 export function compileJsonata(source: string): (bindings: Bindings) => Promise<unknown> {
   const expression = compile(source);
-  return async (bindings) => {
+  return async ({ variables, states: { input, result: returned, errorOutput, context } }) => {
+    const states = { input, result: returned, errorOutput, context };
     const deadline = performance.now() + MAX_EVALUATION_MS;
-    const result: unknown = await expression.evaluate(undefined, { ...bindings, [DEADLINE]: deadline });
+    const result: unknown = await expression.evaluate(undefined, { ...variables, states, [DEADLINE]: deadline });
     return result === undefined ? undefined : JSON.parse(JSON.stringify(result, onlyData));
   };
 }

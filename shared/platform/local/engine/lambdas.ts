@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Clock } from '../../ports.ts';
 import type { Activity } from './activity.ts';
 import { StatesError, TIMEOUT } from './errors.ts';
-import { limitedJson, MAX_CAUSE_LENGTH, MAX_ERROR_LENGTH, MAX_PAYLOAD_BYTES } from './quotas.ts';
+import { checkSize, MAX_CAUSE_LENGTH, MAX_ERROR_LENGTH, MAX_PAYLOAD_BYTES } from './quotas.ts';
 
 export type Invoke = (functionName: string, payload: unknown) => Promise<unknown>;
 
@@ -11,16 +11,15 @@ export interface Call {
   payload: unknown;
   /** Gives the instant of the timeout, since time in the queue need not count. */
   timeoutAt(startedAt: number): number;
-  /** Asked when its turn comes. */
-  isWanted(): boolean;
 }
 
 /** AWS wraps the result of `lambda:invoke` in about this much HTTP metadata, which counts towards the limit. */
 const METADATA_BYTES = 900;
 
-export function wrapResult(Payload: unknown): unknown {
-  limitedJson(Payload, 'The result of the Task', MAX_PAYLOAD_BYTES - METADATA_BYTES);
-  return { ExecutedVersion: '$LATEST', Payload, StatusCode: 200 };
+export function resultOf(json: string, isWrapped: boolean): unknown {
+  checkSize(json, 'The result of the Task', MAX_PAYLOAD_BYTES - (isWrapped ? METADATA_BYTES : 0));
+  const Payload: unknown = JSON.parse(json);
+  return isWrapped ? { ExecutedVersion: '$LATEST', Payload, StatusCode: 200 } : Payload;
 }
 
 export const timedOut = (): StatesError => new StatesError(TIMEOUT, 'The Task ran past its timeout.');
@@ -45,23 +44,23 @@ export class Lambdas {
     this.#activity = activity;
   }
 
-  call(call: Call): Promise<unknown> {
-    return this.#limit(() => (call.isWanted() ? this.#withinTime(call) : null));
+  /** Gives the result as JSON. `isWanted` is asked when the call's turn comes. */
+  call(call: Call, isWanted: () => boolean): Promise<string> {
+    return this.#limit(() => (isWanted() ? this.#withinTime(call) : 'null'));
   }
 
-  #withinTime(call: Call): Promise<unknown> {
+  #withinTime({ functionName, payload, timeoutAt }: Call): Promise<string> {
     return new Promise((resolve, reject) => {
-      const cancel = this.#activity.at(call.timeoutAt(this.#clock.now()), () => reject(timedOut()));
-      this.#run(call).finally(cancel).then(resolve, reject);
+      const cancel = this.#activity.at(timeoutAt(this.#clock.now()), () => reject(timedOut()));
+      const run = async (): Promise<void> => {
+        try {
+          resolve(JSON.stringify(await this.#invoke(functionName, JSON.parse(JSON.stringify(payload)))) ?? 'null');
+        } catch (thrown) {
+          reject(asStatesError(thrown));
+        }
+        cancel();
+      };
+      void run();
     });
-  }
-
-  async #run({ functionName, payload }: Call): Promise<unknown> {
-    try {
-      const result = await this.#invoke(functionName, JSON.parse(JSON.stringify(payload)));
-      return JSON.parse(JSON.stringify(result) ?? 'null');
-    } catch (thrown) {
-      throw asStatesError(thrown);
-    }
   }
 }

@@ -1,5 +1,8 @@
-/** Variables by name, `states` among them. */
-export type Bindings = Record<string, unknown>;
+export interface Bindings {
+  variables: Record<string, unknown>;
+  states: { input: unknown; result: unknown; errorOutput: unknown; context: object };
+}
+
 type Reader = (bindings: Bindings) => unknown;
 
 /** The data has a shape, such as a list, for which JSONata has rules of its own. */
@@ -19,7 +22,7 @@ function plain(value: unknown): unknown {
 function field(value: unknown, name: string): unknown {
   if (value === NOT_PLAIN) return value;
   if (typeof value !== 'object' || value === null) return undefined;
-  return plain((value as Bindings)[name]);
+  return plain((value as Record<string, unknown>)[name]);
 }
 
 function parsed(text: unknown): unknown {
@@ -34,9 +37,12 @@ function pathReader(source: string): Reader | undefined {
   const [matched, argument, steps = ''] = PATH.exec(source) ?? [];
   const names = steps.split('.').slice(1);
   if (!matched || names.some((name) => KEYWORDS.has(name) || name in Object.prototype)) return undefined;
+  if (argument === undefined && names.length === 0) return undefined;
   if (argument === undefined) return (bindings) => names.reduce(field, bindings.states);
   const text = pathReader(argument);
-  return text && ((bindings) => ('parse' in bindings ? NOT_PLAIN : names.reduce(field, parsed(text(bindings)))));
+  return (
+    text && ((bindings) => ('parse' in bindings.variables ? NOT_PLAIN : names.reduce(field, parsed(text(bindings)))))
+  );
 }
 
 /** Reads paths from `$states`, `$parse` of them, and their comparison with a string, without loading JSONata. */

@@ -31,10 +31,16 @@ export function checkExecution({ machine, name }: Execution): void {
   if (!EXECUTION_NAME.test(name)) throw new Error('Name an execution with 1 to 80 letters, digits, "-" or "_".');
 }
 
-/** The value as JSON, if that is within the limit. */
-export function limitedJson(value: unknown, what: string, limit: number = MAX_PAYLOAD_BYTES): string {
-  const json = JSON.stringify(value) ?? 'null';
-  const bytes = Buffer.byteLength(json);
-  if (bytes <= limit) return json;
+export function checkSize(json: string, what: string, limit: number = MAX_PAYLOAD_BYTES): void {
+  // No character takes more than three bytes.
+  const bytes = json.length * 3 <= limit ? 0 : Buffer.byteLength(json);
+  if (bytes <= limit) return;
   throw new StatesError(DATA_LIMIT, `${what} has ${bytes} bytes, and the limit is ${limit}. Pass a reference instead.`);
+}
+
+/** The value as JSON, if that is within the limit. */
+export function limitedJson(value: unknown, what: string, limit?: number): string {
+  const json = JSON.stringify(value) ?? 'null';
+  checkSize(json, what, limit);
+  return json;
 }

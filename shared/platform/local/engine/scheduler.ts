@@ -107,7 +107,8 @@ export class Scheduler {
   async #run(held: Held): Promise<boolean> {
     const { table, clock } = this.#options;
     const { execution, progress } = held;
-    const isWanted = (): boolean => !this.#activity.closed && this.running(execution) === held;
+    const id = idOf(execution);
+    const isWanted = (): boolean => !this.#activity.closed && this.#running.get(id) === held;
     const isDue = (): boolean => (dueAt(progress) ?? Number.POSITIVE_INFINITY) <= Math.max(clock.now(), 1);
     if (!isDue()) return true;
     const visit: TaskVisit = {
@@ -115,7 +116,7 @@ export class Scheduler {
       progress,
       machine: await this.#machines.load(progress.definition),
       now: () => clock.now(),
-      invoke: (call) => this.#lambdas.call({ ...call, isWanted }),
+      invoke: (call) => this.#lambdas.call(call, isWanted),
     };
     for (let moves = 1; isWanted(); moves++) {
       const hadToken = progress.phase.kind === 'callback';

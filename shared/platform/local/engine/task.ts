@@ -1,5 +1,5 @@
 import { matches, StatesError } from './errors.ts';
-import { type Call, timedOut, wrapResult } from './lambdas.ts';
+import { type Call, resultOf, timedOut } from './lambdas.ts';
 import { isWhole } from './machine.ts';
 import { newToken, type Phase } from './progress.ts';
 import { limitedJson, MAX_TASK_SECONDS } from './quotas.ts';
@@ -8,7 +8,7 @@ import { isRecord } from './templates.ts';
 import { fill, fillAs, leave, queryError, type Visit } from './visit.ts';
 
 export interface TaskVisit extends Visit {
-  invoke(call: Omit<Call, 'isWanted'>): Promise<unknown>;
+  invoke(call: Call): Promise<string>;
 }
 
 type Request = Pick<Call, 'functionName' | 'payload'>;
@@ -29,30 +29,30 @@ async function requestOf(visit: Visit, task: TaskState, token?: string): Promise
   return { functionName: plainName(given.FunctionName), payload: given.Payload === undefined ? {} : given.Payload };
 }
 
-async function timeoutMs(visit: Visit, { TimeoutSeconds = MAX_TASK_SECONDS }: TaskState): Promise<number> {
-  if (typeof TimeoutSeconds === 'number') return TimeoutSeconds * 1000;
-  return 1000 * (await fillAs(visit, 'TimeoutSeconds', TimeoutSeconds, (value) => isWhole(value, 1)));
-}
+const isSeconds = (value: unknown): value is number => isWhole(value, 1);
 
 /** Three events: scheduled, started, and then succeeded, submitted, failed or timed out. */
-function invoke(visit: TaskVisit, request: Request, timeoutAt: Call['timeoutAt']): Promise<unknown> {
+function invoke(visit: TaskVisit, { functionName, payload }: Request, timeoutAt: Call['timeoutAt']): Promise<string> {
   const { progress } = visit;
   progress.events += 3;
   progress.invocations += 1;
-  return visit.invoke({ ...request, timeoutAt: (startedAt) => Math.min(timeoutAt(startedAt), progress.deadline) });
+  return visit.invoke({
+    functionName,
+    payload,
+    timeoutAt: (startedAt) => Math.min(timeoutAt(startedAt), progress.deadline),
+  });
 }
 
 export async function attempt(visit: TaskVisit, task: TaskState): Promise<void> {
-  const allowed = await timeoutMs(visit, task);
+  const { TimeoutSeconds: seconds = MAX_TASK_SECONDS } = task;
+  const allowed = 1000 * (isSeconds(seconds) ? seconds : await fillAs(visit, 'TimeoutSeconds', seconds, isSeconds));
   if (task.Resource === CALLBACK) {
     const token = newToken(visit.execution);
     visit.progress.phase = { kind: 'callback', at: visit.now() + allowed, token, submitted: false };
     return;
   }
   const returned = await invoke(visit, await requestOf(visit, task), (startedAt) => startedAt + allowed);
-  const result = task.Resource === INVOKE ? wrapResult(returned) : returned;
-  if (result === returned) limitedJson(result, 'The result of the Task');
-  await leave(visit, task, { result });
+  await leave(visit, task, { result: resultOf(returned, task.Resource === INVOKE) });
 }
 
 /** Hands the token out, or times out. */

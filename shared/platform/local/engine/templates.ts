@@ -34,6 +34,18 @@ function describeFault(error: unknown): string {
   return code ? `${code}: ${message}` : String(message);
 }
 
+async function settle(pending: unknown, expression: string, field: string): Promise<unknown> {
+  let fault = 'returned nothing (undefined).';
+  try {
+    const value = await pending;
+    if (value !== undefined) return value;
+  } catch (error) {
+    fault = `threw an error during evaluation. ${describeFault(error)}`;
+  }
+  const subject = `The JSONata expression '${sourceOf(expression)}' specified for the field '${field}'`;
+  throw new StatesError(QUERY_ERROR, `${subject} ${fault}`);
+}
+
 /** The expressions of one machine, each compiled once. A template is JSON with expressions at any depth. */
 export class Templates {
   readonly #compiled = new Map<string, Evaluate>();
@@ -50,23 +62,31 @@ export class Templates {
     }
   }
 
-  async fill(template: unknown, bindings: Bindings, field: string): Promise<unknown> {
+  /** Gives a promise only if JSONata has to be asked, which a compiled agent's own expressions never need. */
+  fill(template: unknown, bindings: Bindings, field: string): unknown {
     if (isExpression(template)) return this.#evaluate(template, bindings, field);
     if (typeof template !== 'object' || template === null) return template;
-    const entries = Object.entries(template);
-    for (const entry of entries) entry[1] = await this.fill(entry[1], bindings, `${field}/${entry[0]}`);
-    return Array.isArray(template) ? entries.map(([, value]) => value) : Object.fromEntries(entries);
+    const filled = (Array.isArray(template) ? [...template] : { ...template }) as Record<string, unknown>;
+    return this.#fillMembers(filled, Object.keys(filled), bindings, field);
   }
 
-  async #evaluate(expression: string, bindings: Bindings, field: string): Promise<unknown> {
-    let fault = 'returned nothing (undefined).';
-    try {
-      const value = await this.#compiled.get(expression)?.(bindings);
-      if (value !== undefined) return value;
-    } catch (error) {
-      fault = `threw an error during evaluation. ${describeFault(error)}`;
+  #fillMembers(filled: Record<string, unknown>, keys: string[], bindings: Bindings, field: string): unknown {
+    for (const [index, key] of keys.entries()) {
+      const value = this.fill(filled[key], bindings, `${field}/${key}`);
+      if (value instanceof Promise) {
+        return value.then((settled) => {
+          filled[key] = settled;
+          return this.#fillMembers(filled, keys.slice(index + 1), bindings, field);
+        });
+      }
+      filled[key] = value;
     }
-    const subject = `The JSONata expression '${sourceOf(expression)}' specified for the field '${field}'`;
-    throw new StatesError(QUERY_ERROR, `${subject} ${fault}`);
+    return filled;
+  }
+
+  #evaluate(expression: string, bindings: Bindings, field: string): unknown {
+    const value = this.#compiled.get(expression)?.(bindings);
+    if (value !== undefined && !(value instanceof Promise)) return value;
+    return settle(value, expression, field);
   }
 }

@@ -1,7 +1,6 @@
 import type { Execution } from '../../ports.ts';
 import { QUERY_ERROR, StatesError } from './errors.ts';
 import type { Machine } from './machine.ts';
-import type { Bindings } from './plain-path.ts';
 import { end, type Progress } from './progress.ts';
 import { limitedJson, MAX_VARIABLES_BYTES } from './quotas.ts';
 import type { Exit } from './states.ts';
@@ -42,17 +41,25 @@ function contextOf({ execution: { machine, name }, progress }: Visit, token: str
   };
 }
 
-function bindingsOf(visit: Visit, { result, errorOutput, token }: Known): Bindings {
-  const states = {
-    input: visit.progress.stateInput,
-    result,
-    errorOutput,
-    // Few expressions read it.
-    get context(): object {
-      return contextOf(visit, token);
-    },
-  };
-  return { ...visit.progress.variables, states };
+/** `$states`. Few expressions read its context, so that is made when asked for. */
+class States {
+  readonly input: unknown;
+  readonly result: unknown;
+  readonly errorOutput: unknown;
+  readonly #visit: Visit;
+  readonly #token: string | undefined;
+
+  constructor(visit: Visit, { result, errorOutput, token }: Known) {
+    this.input = visit.progress.stateInput;
+    this.result = result;
+    this.errorOutput = errorOutput;
+    this.#visit = visit;
+    this.#token = token;
+  }
+
+  get context(): object {
+    return contextOf(this.#visit, this.#token);
+  }
 }
 
 export function queryError({ progress }: Visit, fault: string): StatesError {
@@ -61,12 +68,18 @@ export function queryError({ progress }: Visit, fault: string): StatesError {
   return new StatesError(QUERY_ERROR, `An error occurred while executing ${where}. ${fault}`);
 }
 
-export async function fill(visit: Visit, field: string, template: unknown, known: Known = {}): Promise<unknown> {
-  try {
-    return await visit.machine.templates.fill(template, bindingsOf(visit, known), field);
-  } catch (error) {
+/** Gives the value, or a promise of it. */
+export function fill(visit: Visit, field: string, template: unknown, known: Known = {}): unknown {
+  const { machine, progress } = visit;
+  const filled = machine.templates.fill(
+    template,
+    { variables: progress.variables, states: new States(visit, known) },
+    field,
+  );
+  if (!(filled instanceof Promise)) return filled;
+  return filled.catch((error: unknown) => {
     throw error instanceof StatesError ? queryError(visit, error.message) : error;
-  }
+  });
 }
 
 export async function fillAs<T>(

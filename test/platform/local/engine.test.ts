@@ -1,7 +1,5 @@
 import fc from 'fast-check';
-
-import { expect, it, vi, vi } from 'vitest';
-
+import { expect, it, vi } from 'vitest';
 import { compileJsonata } from '../../../shared/platform/local/engine/jsonata.ts';
 import { NOT_PLAIN, plainReader } from '../../../shared/platform/local/engine/plain-path.ts';
 import { callbackMachine } from '../../contract/engine.ts';

@@ -23,4 +23,4 @@ if (unknown)
 
 if (chosen.length > 0) printHead(['What', 'Median']);
 for (const name of chosen) await BENCHMARKS[name]();
-if (words.length === 0 || peersAt >= 0) await peers(words.slice(peersAt + 1));
+if (words.length === 0 || peersAt >= 0) peers(words.slice(peersAt + 1));

@@ -26,9 +26,15 @@ function reportError(error: unknown): void {
   }
 }
 
-const streams = [process.stdout, process.stderr];
-// A reader that has left, such as `head`, is no reason to stop in the middle of a run.
-for (const stream of streams) stream.on('error', () => undefined);
-await program.parseAsync(args, { from: 'user' }).catch(reportError);
-await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write('', flushed))));
-process.exit();
+async function main(): Promise<void> {
+  const streams = [process.stdout, process.stderr];
+  // A reader that has left, such as `head`, is no reason to stop in the middle of a run.
+  for (const stream of streams) stream.on('error', () => undefined);
+  await program.parseAsync(args, { from: 'user' }).catch(reportError);
+  await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write('', flushed))));
+  process.exit();
+}
+
+// Reached only if nothing is left to wait for before the command has ended, which is no success.
+process.once('beforeExit', () => process.exit(EXIT.failure));
+void main();

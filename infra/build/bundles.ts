@@ -1,16 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join, relative } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
+import { basename, join } from 'node:path';
 import { packageRoot } from '../../shared/platform/package-root.ts';
 import { ASSETS } from '../../shared/sandbox/protocol.ts';
 import { PYTHON_ASSETS } from '../../shared/sandbox/python/protocol.ts';
+import { command } from './command.ts';
+import { compile, EXTERNAL, type Files, FOR_NODE } from './compile.ts';
 import { guestBuilds } from './javascript-guest.ts';
-import { lazyCommonJs } from './lazy-commonjs.ts';
+import { oneEagerChunk } from './one-eager-chunk.ts';
 import { pythonAssets } from './python/assets.ts';
-
-/** Contents by path within a folder. A file comes after those that it loads, and is written in that order. */
-export type Files = Map<string, Uint8Array>;
 
 export interface Bundle {
   /** Under `dist/`. */
@@ -21,52 +19,19 @@ export interface Bundle {
 }
 
 const root = packageRoot();
-const SHEBANG = '#!/usr/bin/env node\n';
-// Bundled CommonJS libraries still `require` Node's own modules.
-const REQUIRE =
-  "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);";
-const EXTERNAL = ['libsql', 'aws-cdk-lib', 'constructs', 'cdk-nag'];
-
-const FOR_NODE: BuildOptions = {
-  platform: 'node',
-  format: 'esm',
-  target: 'node20.20',
-  // Libraries' ES modules can be tree-shaken; their CommonJS builds cannot.
-  mainFields: ['module', 'main'],
-  splitting: true,
-  chunkNames: 'chunks/[name]-[hash]',
-  banner: { js: REQUIRE },
-  plugins: [lazyCommonJs],
-};
-
-async function compile(options: BuildOptions): Promise<Files> {
-  const outdir = join(root, 'dist');
-  const { outputFiles } = await build({
-    ...options,
-    absWorkingDir: root,
-    outdir,
-    bundle: true,
-    write: false,
-    logLevel: 'error',
-  });
-  const files = outputFiles.map(({ path, contents }) => [relative(outdir, path), contents] as const);
-  const isChunk = (path: string): number => Number(path.startsWith('chunks'));
-  return new Map(files.sort(([a], [b]) => isChunk(b) - isChunk(a)));
-}
-
-function command(entry: string): Promise<Files> {
-  return compile({ ...FOR_NODE, entryPoints: [entry], external: EXTERNAL, banner: { js: SHEBANG + REQUIRE } });
-}
 
 function library(entry: string): Promise<Files> {
   return compile({ ...FOR_NODE, entryPoints: [entry], external: EXTERNAL });
 }
 
-function lambda(entry: string): Promise<Files> {
+export function lambda(entry: string): Promise<Files> {
   return compile({
     ...FOR_NODE,
     entryPoints: { index: entry },
     outExtension: { '.js': '.mjs' },
+    // The entry's own code ends up in a chunk, and looks for its assets beside itself.
+    chunkNames: '[name]-[hash]',
+    plugins: [...(FOR_NODE.plugins ?? []), oneEagerChunk(entry)],
     target: 'node24',
     minify: true,
     // Step Functions matches errors by name.
@@ -115,7 +80,7 @@ export function bundles(): Bundle[] {
     { folder: 'browser', isAsset: false, make: browser },
     { folder: 'sandbox', isAsset: false, make: makeSandbox },
     { folder: join('sandbox', PYTHON_ASSETS.folder), isAsset: true, make: pythonAssets },
-    ...sourcesIn('cli', /^main\.ts$/).map((entry) => ({ folder: 'cli', isAsset: false, make: () => command(entry) })),
+    { folder: 'cli', isAsset: false, make: command },
     ...sourcesIn('infra', /^(app|index)\.ts$/).map((entry) => ({
       folder: 'infra',
       isAsset: false,

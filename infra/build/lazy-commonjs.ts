@@ -4,6 +4,8 @@ import type { Plugin } from 'esbuild';
 const NAME = 'lazy-commonjs';
 const EXPORT_STATEMENT = /(^|[;}])export[\s{*]/m;
 
+export const isEsModule = (file: string): boolean => EXPORT_STATEMENT.test(readFileSync(file, 'utf8'));
+
 /**
  * esbuild gives the chunk of a lazily imported CommonJS library a default export alone, so
  * `const { request } = await import('undici')` would work from source and fail in a bundle. This puts a module in
@@ -15,7 +17,7 @@ export const lazyCommonJs: Plugin = {
     build.onResolve({ filter: /^[@a-z][^:]*$/ }, async ({ kind, path, importer, resolveDir }) => {
       if (kind !== 'dynamic-import' || importer.includes('node_modules')) return undefined;
       const found = await build.resolve(path, { kind: 'import-statement', resolveDir });
-      if (found.external || !found.path || EXPORT_STATEMENT.test(readFileSync(found.path, 'utf8'))) return undefined;
+      if (found.external || !found.path || isEsModule(found.path)) return undefined;
       // The extension gives `default` the meaning that it has in Node.
       return { namespace: NAME, path: `${path}.mjs` };
     });

@@ -1,5 +1,6 @@
 import '../support/offline.ts';
 import { bill } from './bill.ts';
+import { bundles } from './bundles.ts';
 import { cli } from './cli.ts';
 import { connectors } from './connectors.ts';
 import { knowledge } from './knowledge.ts';
@@ -9,7 +10,7 @@ import { peers } from './peers/index.ts';
 import { runs } from './runs.ts';
 import { sandboxes } from './sandboxes.ts';
 
-const BENCHMARKS = { runs, loops, connectors, cli, sandboxes, knowledge, bill };
+const BENCHMARKS = { runs, loops, connectors, cli, bundles, sandboxes, knowledge, bill };
 
 // npm run bench -- [NAME…] [peers [CONTENDER…] [LINE…] [rounds=N]]
 const words = process.argv.slice(2);

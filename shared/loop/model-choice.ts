@@ -1,4 +1,4 @@
-import { isModelConnection } from '../definition/config.ts';
+import { isModelConnection, type ModelConnection } from '../definition/config.ts';
 import { type Tariff, tariffOf } from '../definition/prices.ts';
 import type { Provider } from '../models/model.ts';
 import { openProvider } from '../models/provider.ts';
@@ -16,6 +16,16 @@ export interface ChosenModel {
   provider: Provider;
   secrets: string[];
   tariff(): Promise<Tariff | undefined>;
+}
+
+/** Finding a model in the price list is slow. A connection is another object whenever the settings are read again. */
+const tariffs = new WeakMap<ModelConnection, Map<string, Tariff | undefined>>();
+
+async function knownTariff(connection: ModelConnection, model: string): Promise<Tariff | undefined> {
+  const known = tariffs.get(connection) ?? new Map();
+  tariffs.set(connection, known);
+  if (!known.has(model)) known.set(model, await tariffOf(connection, model));
+  return known.get(model);
 }
 
 export async function chooseModel(place: Place, choice: ModelChoice): Promise<ChosenModel> {
@@ -39,6 +49,6 @@ export async function chooseModel(place: Place, choice: ModelChoice): Promise<Ch
     scripted,
     provider: standIn ?? (await openProvider(connection, apiKey)),
     secrets: apiKey ? [apiKey] : [],
-    tariff: () => tariffOf(connection, model),
+    tariff: () => knownTariff(connection, model),
   };
 }

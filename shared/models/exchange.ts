@@ -87,11 +87,15 @@ export function httpProvider<Whole, Event>(
   return {
     async turn(request) {
       const options = { body: stringifyJson(protocol.write(request)), headers, timeout: Math.ceil(request.timeoutMs) };
-      const fetchOptions = request.onText && listening(protocol, request.onText);
       let text: string | undefined;
+      const fetchOptions: Listening = {
+        ...(request.onText && listening(protocol, request.onText)),
+        onBody: (body) => (text = body.toString()),
+      };
       try {
-        text = await (await client.post(protocol.path, { ...options, fetchOptions }).asResponse()).text();
-        return toTurn(protocol.read(parseReply(protocol, text.trimStart()), request), request);
+        await client.post(protocol.path, { ...options, fetchOptions }).asResponse();
+        // Trimming also takes off a byte order mark.
+        return toTurn(protocol.read(parseReply(protocol, (text ?? '').trimStart()), request), request);
       } catch (error) {
         // JSON of another shape than the protocol's trips the code that reads it.
         throw text !== undefined && error instanceof TypeError ? unreadableReply() : modelFault(error, endpoint);

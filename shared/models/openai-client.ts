@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
 import type { JsonObject } from '../values/json.ts';
-import { looseSchema } from './schema/shape.ts';
+import { looseSchema, oncePerSchema } from './schema/shape.ts';
 import { OPENAI, strictSchema } from './schema/strict.ts';
 import { clientOptions, type Endpoint } from './transport.ts';
 
@@ -10,7 +10,7 @@ export function openAiClient(endpoint: Endpoint): OpenAI {
   return new OpenAI({ ...clientOptions(endpoint), ...unset });
 }
 
-export function openAiSchema(schema: JsonObject): { schema: JsonObject; strict: boolean } {
+export const openAiSchema: (schema: JsonObject) => { schema: JsonObject; strict: boolean } = oncePerSchema((schema) => {
   const strict = strictSchema(schema, OPENAI);
   return { schema: strict ?? looseSchema(schema), strict: strict !== undefined };
-}
+});

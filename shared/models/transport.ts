@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { StepError } from '../values/errors.ts';
@@ -25,20 +24,42 @@ function headersToSend(given: Headers): Record<string, string> {
 /** The SDKs hand a request's `fetchOptions` on to `fetch`. */
 export interface Listening {
   onChunk?: ((chunk: Uint8Array) => void) | undefined;
+  /** Takes the body of a success in the SDK's place. A web stream would cost more than all the rest of reading it. */
+  onBody?: (body: Buffer) => void;
 }
 
-async function readBody(reply: IncomingMessage, { onChunk }: Listening): Promise<Buffer> {
+function readBody(reply: IncomingMessage, { onChunk }: Listening): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of reply as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > MAX_REPLY_MIB * 2 ** 20) {
-      throw new StepError('model_error', `The model sent over ${MAX_REPLY_MIB} MiB. Ask it for a shorter answer.`);
-    }
-    chunks.push(chunk);
-    onChunk?.(chunk);
-  }
-  return Buffer.concat(chunks);
+  return new Promise((resolve, reject) => {
+    reply.on('error', reject).on('end', () => resolve(Buffer.concat(chunks)));
+    reply.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_REPLY_MIB * 2 ** 20) {
+        const message = `The model sent over ${MAX_REPLY_MIB} MiB. Ask it for a shorter answer.`;
+        return void reply.destroy(new StepError('model_error', message));
+      }
+      chunks.push(chunk);
+      onChunk?.(chunk);
+    });
+  });
+}
+
+function post(url: URL, init: RequestInit & Listening): Promise<[IncomingMessage, Buffer]> {
+  const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
+  const { method, signal } = init;
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const request = send(url, { method, headers: headersToSend(init.headers as Headers) }, (reply) =>
+      readBody(reply, init).then((body) => resolve([reply, body]), reject),
+    );
+    // The SDKs make a signal for each request, and abort it only when its time is up.
+    signal?.addEventListener('abort', () => {
+      reject(signal.reason);
+      request.destroy();
+    });
+    request.on('error', reject).end(init.body);
+  });
 }
 
 /**
@@ -46,17 +67,14 @@ async function readBody(reply: IncomingMessage, { onChunk }: Listening): Promise
  * It resolves once the reply is whole, so an SDK's timeout bounds the stream as well.
  */
 async function fetchWhole(input: string | URL | Request, init: RequestInit & Listening = {}): Promise<Response> {
-  const url = new URL(String(input));
-  const headers = headersToSend(init.headers as Headers);
-  const send = url.protocol === 'https:' ? httpsRequest : httpRequest;
-  const request = send(url, { method: init.method, headers, signal: init.signal ?? undefined });
-  // A fault after the headers also ends the body, and is reported from there.
-  request.on('error', () => {}).end(init.body);
-  const [reply] = (await once(request, 'response')) as [IncomingMessage];
-  const body = await readBody(reply, init);
-  const waits = Object.entries(reply.headers).filter(([name]) => name.startsWith('retry-after'));
+  const [{ statusCode: status = 0, headers }, body] = await post(new URL(String(input)), init);
+  if (init.onBody && status >= 200 && status < 300) {
+    init.onBody(body);
+    return new Response();
+  }
+  const waits = Object.entries(headers).filter(([name]) => name.startsWith('retry-after'));
   return new Response(body.length > 0 ? body : null, {
-    status: reply.statusCode,
+    status,
     headers: waits.map(([name, value]) => [name, String(value)]),
   });
 }

@@ -19,6 +19,9 @@ function couldDescribe(form: JsonObject, value: JsonObject): boolean {
   });
 }
 
+const holdsNull = (value: Json): boolean =>
+  value === null || ((Array.isArray(value) || isJsonObject(value)) && Object.values(value).some(holdsNull));
+
 function dropFillerNulls(root: JsonObject, schemas: Json[], value: Json): Json {
   if (schemas.length === 0 || !(Array.isArray(value) || isJsonObject(value))) return value;
   const forms = formsOf(root, schemas);
@@ -40,7 +43,8 @@ function dropFillerNulls(root: JsonObject, schemas: Json[], value: Json): Json {
 /** Undoes the wrapping of a root, and drops a null that stands for "left out". A null that the schema allows stays. */
 export function restore(schema: JsonObject, given: Json): Json {
   const wrapped = needsWrapping(schema) && isJsonObject(given) && Object.keys(given).join() === 'value';
-  return dropFillerNulls(schema, [schema], wrapped ? (given.value ?? null) : given);
+  const value = wrapped ? (given.value ?? null) : given;
+  return holdsNull(value) ? dropFillerNulls(schema, [schema], value) : value;
 }
 
 /** From the first fence to the last, so that two rival blocks are no answer. */

@@ -66,9 +66,18 @@ function relocate(schema: Json, base: string): Json {
   return listOf(schema.type).includes('array') ? { items: {}, ...moved } : moved;
 }
 
+/** Every turn of a conversation offers the same schemas, so each is converted once. */
+export function oncePerSchema<Made>(make: (schema: JsonObject) => Made): (schema: JsonObject) => Made {
+  const made = new WeakMap<JsonObject, Made>();
+  return (schema) => {
+    if (!made.has(schema)) made.set(schema, make(schema));
+    return made.get(schema) as Made;
+  };
+}
+
 /** The author's schema with an object at its root, for where it is not enforced. */
-export function looseSchema(schema: JsonObject): JsonObject {
+export const looseSchema: (schema: JsonObject) => JsonObject = oncePerSchema((schema) => {
   const { $schema, $id, ...own } = schema;
   if (needsWrapping(schema)) return wrap(relocate(own, '#/properties/value'));
   return { type: 'object', properties: {}, ...(relocate(own, '#') as JsonObject) };
-}
+});

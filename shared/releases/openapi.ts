@@ -8,22 +8,37 @@ import { objectOf, Unusable } from '../vendors/rest/document.ts';
 import type { OpenapiConnection } from '../vendors/rest/index.ts';
 import type { Operation } from '../vendors/rest/operation.ts';
 import { actionName, type Described, operationsIn, resolveOperation } from '../vendors/rest/resolve.ts';
+import { type Operations, operationsCache } from './operations-cache.ts';
 import { findInside, readText } from './project-files.ts';
 
 /** YAML takes far longer to parse. */
 const MAX_BYTES = { json: 32 * 2 ** 20, yaml: 4 * 2 ** 20 };
 const DOCUMENT_FIX = 'Name an OpenAPI 3 file in the project: UTF-8, and at most 32 MB as .json or 4 MB as YAML.';
 
-export interface Description {
+interface Description {
   document: JsonObject;
   operations: Map<string, Described[]>;
 }
 
-export async function readDescription(dir: string, file: string): Promise<Description> {
-  const format = /\.json$/i.test(file) ? 'json' : 'yaml';
-  const text = await readText(await findInside(dir, [dir], file), file, MAX_BYTES[format]);
+export interface DescriptionFile {
+  text: string;
+  /** Parses it at the first call. */
+  parsed(): Description;
+}
+
+const formatOf = (file: string): 'json' | 'yaml' => (/\.json$/i.test(file) ? 'json' : 'yaml');
+
+export async function readDescription(dir: string, file: string): Promise<DescriptionFile> {
+  const text = await readText(await findInside(dir, [dir], file), file, MAX_BYTES[formatOf(file)]);
+  let description: Description | undefined;
+  return { text, parsed: () => (description ??= parseDescription(file, text)) };
+}
+
+function parseDescription(file: string, text: string): Description {
   const json =
-    format === 'json' ? text : stringifyJson(parse(text, { intAsBigInt: true, merge: true, logLevel: 'error' }));
+    formatOf(file) === 'json'
+      ? text
+      : stringifyJson(parse(text, { intAsBigInt: true, merge: true, logLevel: 'error' }));
   const document = objectOf(parseUntrustedJson(json));
   if (!/^3(\.|$)/.test(String(document.openapi))) throw new Error(`${file} does not say \`openapi: 3.x\``);
   return { document, operations: operationsIn(document) };
@@ -56,17 +71,7 @@ async function resolveOne({ document, operations }: Description, id: string, set
   return operation;
 }
 
-/** The chosen operations, by the names of their actions. */
-export async function resolveOperations(
-  settings: OpenapiConnection,
-  reading: Promise<Description>,
-  report: Report,
-): Promise<Record<string, Operation>> {
-  const description = await reading.catch((error) =>
-    report(['document'], `The document cannot be used: ${messageOf(error).split('\n')[0]}`, DOCUMENT_FIX),
-  );
-  checkSettings(settings, report);
-  if (!description) return {};
+async function resolveEach(description: Description, settings: OpenapiConnection, report: Report): Promise<Operations> {
   const resolved = new Map<string, Operation>();
   for (const [index, id] of settings.operations.entries()) {
     const name = actionName(id);
@@ -79,4 +84,26 @@ export async function resolveOperations(
     }
   }
   return Object.fromEntries(resolved);
+}
+
+/** The chosen operations, by the names of their actions. */
+export async function resolveOperations(
+  dir: string,
+  settings: OpenapiConnection,
+  reading: Promise<DescriptionFile>,
+  report: Report,
+): Promise<Operations> {
+  checkSettings(settings, report);
+  try {
+    const { text, parsed } = await reading;
+    const { known, keep } = await operationsCache(dir, settings, text);
+    if (known) return known;
+    const operations = await resolveEach(parsed(), settings, report);
+    // One that is missing has a fault, which must be reported again.
+    if (Object.keys(operations).length === settings.operations.length) await keep(operations);
+    return operations;
+  } catch (error) {
+    report(['document'], `The document cannot be used: ${messageOf(error).split('\n')[0]}`, DOCUMENT_FIX);
+    return {};
+  }
 }

@@ -3,7 +3,7 @@ import { type Config, configFor, type ProjectFile } from '../definition/config.t
 import { InvalidDefinition, type Report, under } from '../definition/fault.ts';
 import { checkSource, type Source } from '../definition/source.ts';
 import { stringifyJson } from '../values/json.ts';
-import { type Description, readDescription, resolveOperations } from './openapi.ts';
+import { type DescriptionFile, readDescription, resolveOperations } from './openapi.ts';
 
 /** A stage's settings are one table item, which holds 400 KB. */
 const MAX_TOOLS_KB = 200;
@@ -28,7 +28,7 @@ function fits({ connections = {} }: Config, report: Report): boolean {
 
 /** Checks `http` actions, and writes each `openapi` connection's operations into `file`, so that no run needs a document. */
 export async function completeRestConnections(dir: string, source: Source, file: ProjectFile): Promise<void> {
-  const readings = new Map<string, Promise<Description>>();
+  const readings = new Map<string, Promise<DescriptionFile>>();
 
   async function complete({ connections = {} }: Pick<Config, 'connections'>, report: Report): Promise<void> {
     for (const [name, settings] of Object.entries(connections)) {
@@ -37,7 +37,7 @@ export async function completeRestConnections(dir: string, source: Source, file:
       if (settings.type !== 'openapi') continue;
       const reading = readings.get(settings.document) ?? readDescription(dir, settings.document);
       readings.set(settings.document, reading);
-      settings.resolved = await resolveOperations(settings, reading, reportHere);
+      settings.resolved = await resolveOperations(dir, settings, reading, reportHere);
     }
   }
 

@@ -58,17 +58,10 @@ async function startServer(dir) {
     RESTATE_ADMIN__BIND_ADDRESS: admin,
     RESTATE_INGRESS__BIND_ADDRESS: ingress,
   };
-  const args = [
-    '--base-dir',
-    dir,
-    '--no-logo',
-    '--log-filter',
-    'error',
-    '--default-num-partitions',
-    process.env.PARTS ?? '24',
-  ];
+  // On one small machine, a single partition is quicker and lighter than the default of 24.
+  const args = ['--base-dir', dir, '--no-logo', '--log-filter', 'error', '--default-num-partitions', '1'];
   const server = spawn(createRequire(import.meta.url).resolve(binary), args, { env, stdio: ['ignore', 2, 2] });
-  process.on('exit', () => server.kill('SIGKILL'));
+  process.on('exit', () => server.kill('SIGKILL')).on('SIGTERM', () => process.exit(1));
   return { server, admin, ingress };
 }
 

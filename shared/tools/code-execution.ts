@@ -27,7 +27,7 @@ async function mountFiles({ backend, run }: ToolPlace, inputs: Json): Promise<{ 
   }
   return {
     files,
-    inputs: files.length === 0 ? inputs : mapFiles(inputs, (file) => ({ ...file, path: paths.get(file.id) ?? null })),
+    inputs: mapFiles(inputs, (file) => ({ ...file, path: paths.get(file.id) ?? null })),
   };
 }
 
@@ -40,11 +40,10 @@ async function execute(place: ToolPlace, { language, script, inputs }: CodeReque
   const files = await Promise.all(
     result.files.map(({ path: name, bytes }) => saveFile(backend, run, { name, type: mediaTypeOf(name), bytes })),
   );
-  const output = mapFiles(result.output, ({ path: _path, ...file }: Record<string, Json>) => file);
   return {
     outcome: 'done',
     result: {
-      output: filesIn(result.output).length > 0 ? output : result.output,
+      output: mapFiles(result.output, ({ path: _path, ...file }: Record<string, Json>) => file),
       files,
       ...(result.logs.length > 0 && { logs: result.logs }),
     } satisfies ScriptOutput,

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from './json.ts';
+import { isJsonObject, type Json, type JsonObject } from './json.ts';
 
 /** How a file appears in a run's data. Its bytes are stored with the run. */
 export type FileReference = { id: string; name: string; type: string; size: number };
@@ -21,19 +21,28 @@ export function isFile(value: Json | undefined): value is FileReference {
 /** Every file in a value, however deep, each once. */
 export function filesIn(value: Json): FileReference[] {
   const found = new Map<string, FileReference>();
-  const visit = (part: Json): void => {
-    if (isFile(part)) found.set(part.id, part);
-    else if (Array.isArray(part)) part.forEach(visit);
-    else if (isJsonObject(part)) Object.values(part).forEach(visit);
-  };
-  visit(value);
+  mapFiles(value, (file) => {
+    found.set(file.id, file);
+    return file;
+  });
   return [...found.values()];
 }
 
-/** A copy of the value, with something else in each file's place. */
+/** The value with something else in each file's place. Only what holds a change is copied. */
 export function mapFiles(value: Json, change: (file: FileReference) => Json): Json {
+  if (typeof value !== 'object') return value;
   if (isFile(value)) return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapFiles(item, change));
+  if (Array.isArray(value)) {
+    const items = value.map((item) => mapFiles(item, change));
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
   if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, mapFiles(member, change)]));
+  let copy: JsonObject | undefined;
+  for (const key in value) {
+    const member = mapFiles(value[key] as Json, change);
+    if (member === value[key]) continue;
+    copy ??= { ...value };
+    copy[key] = member;
+  }
+  return copy ?? value;
 }

@@ -98,8 +98,11 @@ export function checkValue(value: Json): void {
 }
 
 function isDeeperThan(value: Json, levels: number): boolean {
-  const members = Array.isArray(value) ? value : isJsonObject(value) ? Object.values(value) : undefined;
-  return members !== undefined && (levels === 0 || members.some((member) => isDeeperThan(member, levels - 1)));
+  if (typeof value !== 'object' || value === null || value instanceof LosslessNumber) return false;
+  if (levels === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => isDeeperThan(item, levels - 1));
+  for (const key in value) if (isDeeperThan(value[key] as Json, levels - 1)) return true;
+  return false;
 }
 
 /** As `JSON.stringify`, but every number keeps its digits and its sign. */
@@ -118,7 +121,10 @@ export function canonicalJson(value: unknown): string {
 function holdsExactNumber(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return typeof value === 'bigint' || Object.is(value, -0);
   if (value instanceof LosslessNumber) return true;
-  return (Array.isArray(value) ? value : Object.values(value)).some(holdsExactNumber);
+  if (Array.isArray(value)) return value.some(holdsExactNumber);
+  // Every stored value comes this way, and a loop makes no list of members to collect.
+  for (const key in value) if (holdsExactNumber((value as JsonObject)[key])) return true;
+  return false;
 }
 
 function write(value: unknown, keysOf: (object: object) => string[], step: string, margin: string): string | undefined {

@@ -1,6 +1,7 @@
 import { isWhole, markLongNumbers } from '../long-numbers.ts';
 
 export type Visitor = (this: unknown, key: string, value: unknown) => unknown;
+export type Mark = (value: bigint | LongDecimal) => string;
 
 const { parse, stringify } = JSON;
 
@@ -39,17 +40,30 @@ export class LosslessJson {
   }
 
   stringify(root: unknown, replacer?: Visitor | string[] | null, indent?: string | number): string | undefined {
-    const nonce = this.#nonce;
     const replace = typeof replacer === 'function' ? replacer : undefined;
+    return this.#write((mark) => {
+      function marking(this: unknown, key: string, found: unknown): unknown {
+        const value = replace ? replace.call(this, key, found) : found;
+        return typeof value === 'bigint' || (typeof value === 'object' && value instanceof LongDecimal)
+          ? mark(value)
+          : value;
+      }
+      const text: string | undefined = stringify(root, marking, indent);
+      return text !== undefined && Array.isArray(replacer) ? stringify(parse(text), replacer, indent) : text;
+    });
+  }
+
+  /** For a replacer that marks the long numbers itself, and so saves a call for each value. */
+  stringifyWith(root: unknown, replacerFor: (mark: Mark) => Visitor): string | undefined {
+    return this.#write((mark) => stringify(root, replacerFor(mark)));
+  }
+
+  #write(marked: (mark: Mark) => string | undefined): string | undefined {
     let hasMarks = false;
-    function mark(this: unknown, key: string, found: unknown): unknown {
-      const value = replace ? replace.call(this, key, found) : found;
-      if (typeof value !== 'bigint' && !(typeof value === 'object' && value instanceof LongDecimal)) return value;
+    const text = marked((value) => {
       hasMarks = true;
-      return nonce + value.toString();
-    }
-    let text: string | undefined = stringify(root, mark, indent);
-    if (text !== undefined && Array.isArray(replacer)) text = stringify(parse(text), replacer, indent);
+      return this.#nonce + value.toString();
+    });
     return hasMarks && text !== undefined ? this.#unmark(text) : text;
   }
 

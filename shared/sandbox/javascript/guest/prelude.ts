@@ -40,7 +40,7 @@ export function install(settingsJson: string, writeLog: (json: string) => boolea
     async run(script, inputs, hasLongNumbers) {
       const main = mainOf(await script);
       const result = await main(json.parseMarked(inputs, hasLongNumbers), ctx);
-      return json.stringify(result, resultChecker(settings)) ?? 'null';
+      return json.stringifyWith(result, (mark) => resultChecker(settings, mark)) ?? 'null';
     },
     codeOf,
     messageOf,

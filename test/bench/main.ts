@@ -1,5 +1,6 @@
 import '../support/offline.ts';
 import { bill } from './bill.ts';
+import { BREADTH } from './breadth.ts';
 import { bundles } from './bundles.ts';
 import { cli } from './cli.ts';
 import { connectors } from './connectors.ts';
@@ -10,7 +11,7 @@ import { peers } from './peers/index.ts';
 import { runs } from './runs.ts';
 import { sandboxes } from './sandboxes.ts';
 
-const BENCHMARKS = { runs, loops, connectors, cli, bundles, sandboxes, knowledge, bill };
+const BENCHMARKS = { runs, loops, connectors, cli, bundles, sandboxes, knowledge, bill, ...BREADTH };
 
 // npm run bench -- [NAME…] [peers [CONTENDER…] [LINE…] [rounds=N]]
 const words = process.argv.slice(2);

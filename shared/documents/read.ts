@@ -1,5 +1,7 @@
 import { messageOf, StepError } from '../values/errors.ts';
 import { MAX_FILE_BYTES } from '../values/file.ts';
+import { boundedCache } from '../values/memo.ts';
+import { sha256 } from '../workspace/ids.ts';
 import { checkLength, tooLarge, unreadable } from './limits.ts';
 
 export interface DocumentFile {
@@ -29,14 +31,21 @@ export async function reading<T>(file: DocumentFile, reader: (file: DocumentFile
   }
 }
 
+const recentTexts = boundedCache<Promise<unknown>>(4);
+
+/** A model reads a long document a part at a time, which must not parse it whole for each part. */
+function parsedOnce<Text>(bytes: Uint8Array, parse: (bytes: Uint8Array) => Promise<Text>): Promise<Text> {
+  return recentTexts(sha256(bytes), () => parse(bytes)) as Promise<Text>;
+}
+
 async function read(file: DocumentFile): Promise<DocumentContent> {
   const { formatOf } = await import('./format.ts');
   const format = await formatOf(file);
-  if (format === 'office') return whole(await (await import('./office.ts')).officeText(file.bytes));
+  if (format === 'office') return whole(await parsedOnce(file.bytes, (await import('./office.ts')).officeText));
   if (format === 'text') return whole(await (await import('./text.ts')).plainText(file));
   const attachment = { name: file.name, type: format, bytes: file.bytes };
   if (format !== 'application/pdf') return { attachment };
-  const text = await (await import('./pdf.ts')).pdfText(file.bytes);
+  const text = await parsedOnce(file.bytes, (await import('./pdf.ts')).pdfText);
   return text === undefined ? { attachment } : { attachment, text };
 }
 

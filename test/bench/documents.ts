@@ -11,9 +11,11 @@ const AGENTS = {
   total: using('analyze_dataset', { file, totals: [{ of: 'sum', column: 'cents', as: 'sum' }] }),
 };
 
+const ROUNDS = { count: 3, warmUp: 1 };
 const LINES_A_PAGE = 40;
 const listOf = (length, make) => Array.from({ length }, (_, at) => make(at));
 const sentence = (at) => `Clause ${at}: the buyer pays each invoice within thirty days of its date.`;
+const clauses = (lines, first) => listOf(lines, (at) => sentence(first + at));
 const table = (rows) => [
   ['invoice', 'vendor', 'due', 'cents'],
   ...listOf(rows, (at) => [`INV-${at}`, `Vendor ${at % 97}`, `2027-01-${10 + (at % 19)}`, at]),
@@ -34,22 +36,25 @@ const FORMATS = {
   pdf: {
     ...read,
     usual: 20,
-    make: (pages) => samplePdf(listOf(pages, () => listOf(LINES_A_PAGE, sentence).join('\n'))),
+    make: (pages, round) => samplePdf(listOf(pages, () => clauses(LINES_A_PAGE, round).join('\n'))),
   },
-  docx: { ...read, usual: 20, make: (pages) => sampleDocx(listOf(pages * LINES_A_PAGE, sentence)) },
+  docx: { ...read, usual: 20, make: (pages, round) => sampleDocx(clauses(pages * LINES_A_PAGE, round)) },
 };
 
 export const documents = () =>
   withServed(writeProject(AGENTS), async ({ send, run }) => {
     for (const [format, { agent, unit, usual, make, check }] of Object.entries(FORMATS)) {
       for (const size of [usual, usual * 10]) {
-        const body = make(size);
+        // No two are alike, since the text of a recent file is remembered.
+        const bodies = listOf(ROUNDS.count + ROUNDS.warmUp, (round) => make(size, round));
         const use = async () => {
-          const uploaded = await (await send(`/v1/files?name=sample.${format}`, { method: 'POST', body })).json();
+          const uploaded = await (
+            await send(`/v1/files?name=sample.${format}`, { method: 'POST', body: bodies.pop() })
+          ).json();
           check((await run(agent, uploaded)).output, size);
         };
         const name = `${format.toUpperCase()} of ${count(size)} ${unit}: upload and ${agent}`;
-        report(name, await sample(use, { count: 3, warmUp: 1 }));
+        report(name, await sample(use, ROUNDS));
       }
     }
   });

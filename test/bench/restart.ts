@@ -27,6 +27,7 @@ async function among(total) {
   const { dir, remove } = writeProject({ pay: APPROVAL });
   const key = createKey(dir);
   await storeRuns(dir, { total, agentAt: () => 'pay', agoMs: WEEKEND_MS });
+  // The host answers while it catches up, so all of these are timed beside that work.
   const named = (what) => `With ${count(total)} waiting runs: ${what}`;
   await whileServed(dir, key, async ({ began, megabytes, get, post, awaitRun }) => {
     const page = (query) => async () => assert.equal((await get(`/v1/waits${query}`)).items.length, 50);

@@ -1,6 +1,8 @@
+import { presentWait } from '../../shared/api/present-wait.ts';
 import type { RunView, StepView } from '../../shared/api/views.ts';
 import type { Expectation } from '../../shared/definition/test-case.ts';
 import type { Json, JsonObject } from '../../shared/values/json.ts';
+import { readWait } from '../../shared/waits/wait.ts';
 import { readPage, runDocument, wholeRun } from '../read-run.ts';
 import type { Bench } from './bench.ts';
 import { namedWaits } from './events.ts';
@@ -68,7 +70,9 @@ function ofWrites(expected: Writes, order: Expectation['writeOrder'], writes: Se
 async function ofWaits(expected: (string | JsonObject)[], bench: Bench): Promise<string[]> {
   const patterns = expected.map((wait) => (typeof wait === 'string' ? { node: wait } : wait));
   const open = (await namedWaits(bench)).map(async ({ id, names }, index) => {
-    const { kind, approvers, description, data } = await bench.client.call<JsonObject>('GET', `/v1/waits/${id}`);
+    // Through the API, the look would be recorded as a view.
+    const { value: wait } = await readWait(bench.host.backend, bench.config.organization, id);
+    const { kind, approvers, description, data } = await presentWait(bench.host.backend, wait, 'whole');
     const node = names.find((name) => name === patterns[index]?.node) ?? names[0];
     return { node, kind, approvers, description, data } as Json;
   });

@@ -78,9 +78,13 @@ export function parametersOf(args: z.ZodType): JsonObject {
   return parameters as JsonObject;
 }
 
+const declared = new Map<string, ToolDeclaration>();
+
 export function declareBuiltIn(name: string): ToolDeclaration {
   const { description, access, args } = BUILT_IN[name] as BuiltInTool;
-  return { name, description, access, parameters: parametersOf(args) };
+  const declaration = declared.get(name) ?? { name, description, access, parameters: parametersOf(args) };
+  declared.set(name, declaration);
+  return declaration;
 }
 
 /** The tools of every connector in those settings. */

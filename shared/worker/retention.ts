@@ -1,4 +1,4 @@
-import { type Key, MAX_TRANSACTION_WRITES, type Table } from '../platform/ports.ts';
+import type { Key, Table } from '../platform/ports.ts';
 import type { Backend } from '../runs/backend.ts';
 import { listChildren } from '../runs/children.ts';
 import { type DueItem, due } from '../runs/due.ts';
@@ -15,24 +15,18 @@ export async function duePurge(backend: Backend, { organization, id, endedAt = 0
   return due({ kind: 'purge', organization, run: id }, endedAt + durationMs(retention));
 }
 
-async function deleteAll(table: Table, keys: AsyncIterable<Key>): Promise<void> {
-  const batch: Key[] = [];
-  const flush = (): Promise<boolean> => table.write(batch.splice(0).map((key) => ({ delete: key })));
-  for await (const key of keys) if (batch.push(key) === MAX_TRANSACTION_WRITES) await flush();
-  if (batch.length > 0) await flush();
-}
+const DELETES_AT_ONCE = 100;
 
-/** Each record comes after those that are found through it, so a purge that is cut short can begin again. */
-async function* recordsOf(backend: Backend, run: RunId): AsyncGenerator<Key> {
-  for (const pk of await partitionsOf(backend, run)) {
-    for await (const { key, value } of scan(backend.table, { pk })) {
-      if (key.sk.startsWith(ASKED_PREFIX)) {
-        const ofWait = { pk: waitKey(run.organization, String(value)).pk };
-        for await (const record of scan(backend.table, ofWait)) yield record.key;
-      }
-      yield key;
-    }
+/** One by one, since DynamoDB bills a transaction double. A wait goes before the record through which it is found. */
+async function deletePartition(table: Table, organization: string, pk: string): Promise<void> {
+  const batch: Key[] = [];
+  const flush = (): Promise<unknown> => Promise.all(batch.splice(0).map((key) => table.write([{ delete: key }])));
+  for await (const { key, value } of scan(table, { pk })) {
+    if (key.sk.startsWith(ASKED_PREFIX))
+      await deletePartition(table, organization, waitKey(organization, String(value)).pk);
+    if (batch.push(key) === DELETES_AT_ONCE) await flush();
   }
+  await flush();
 }
 
 /** False if the run has changed since it was read. */
@@ -48,7 +42,8 @@ async function remove(backend: Backend, id: RunId, seen: Stored<Run> | undefined
     if (!(await remove(backend, child, await findRun(backend, child)))) return false;
   }
   await blobs.deleteFolder(runFolder(id));
-  await deleteAll(table, recordsOf(backend, id));
+  // Each comes after those that are found through it, so a purge that is cut short can begin again.
+  for (const pk of await partitionsOf(backend, id)) await deletePartition(table, id.organization, pk);
   return true;
 }
 

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../values/json.ts';
+import { boundedCache } from '../values/memo.ts';
 
 const MARK = '[secret removed]';
 
@@ -62,10 +63,12 @@ const patternsFor = (secrets: readonly string[]): RegExp[] =>
     .sort((a, b) => b.length - a.length)
     .map((text) => new RegExp(text.replace(/[^A-Za-z0-9]/gu, anyEscape), 'gu'));
 
+const knownPatterns = boundedCache<RegExp[]>(100);
+
 /** Removes a connection's own secrets from what came back, and marks the place. */
 export function scrub<T extends Json>(value: T, secrets: readonly string[]): T {
   if (secrets.length === 0) return value;
-  const patterns = patternsFor(secrets);
+  const patterns = knownPatterns(JSON.stringify(secrets), () => patternsFor(secrets));
   const cleanText = (text: string): string => {
     if (secrets.includes(text)) return MARK;
     return text.length < SHORTEST_SEARCHED ? text : patterns.reduce((rest, each) => rest.replace(each, MARK), text);

@@ -1,6 +1,6 @@
 import type { Position, TaskPayload } from '../../shared/compiler/position.ts';
-import { lazy } from '../../shared/platform/aws/client.ts';
 import { variable } from '../../shared/platform/aws/environment.ts';
+import { lazy } from '../../shared/platform/lazy.ts';
 import type { Sandbox } from '../../shared/sandbox/sandbox.ts';
 import { handleTask } from '../../shared/worker/task.ts';
 import { backend } from './backend.ts';

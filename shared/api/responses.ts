@@ -1,4 +1,3 @@
-import { STATUS_CODES } from 'node:http';
 import type { Log } from '../platform/ports.ts';
 import { Refusal, type RefusalKind, StepError } from '../values/errors.ts';
 import { stringifyJson } from '../values/json.ts';
@@ -25,6 +24,8 @@ export function jsonResponse(body: unknown, status = 200, type = 'application/js
 }
 
 function problem(status: number, code: string, detail: string): Response {
+  // Importing the module would load all of `fetch` with it.
+  const { STATUS_CODES } = process.getBuiltinModule('node:http');
   const body = { type: 'about:blank', title: STATUS_CODES[status], status, code, detail };
   return jsonResponse(body, status, 'application/problem+json');
 }

@@ -1,7 +1,6 @@
 import { replyFrom } from '../channels/replies.ts';
-import { converse, work } from '../loop/converse.ts';
+import { lazy } from '../platform/lazy.ts';
 import type { Services } from '../steps/services.ts';
-import { callTool } from '../tools/call.ts';
 import { awaitApproval } from '../waits/approval.ts';
 import { awaitAnswer } from '../waits/question.ts';
 import { sleep } from '../waits/timer.ts';
@@ -9,13 +8,20 @@ import type { Container } from './containers/body.ts';
 import { branches, each } from './containers/each.ts';
 import { repeat } from './containers/repeat.ts';
 
+// These bring the schemas of every connection and tool, which a function that runs neither should not build.
+const loadLoop = lazy(() => import('../loop/converse.ts'));
+const loadTools = lazy(() => import('../tools/call.ts'));
+
 export function servicesFor(container: Container): Services {
   const { place } = container;
   let calls = 0;
   return {
-    work: (request) => work(place, request),
-    converse: (request) => converse(place, request),
-    callTool: (call) => callTool(place, `call[${calls++}]`, call),
+    work: async (request) => (await loadLoop()).work(place, request),
+    converse: async (request) => (await loadLoop()).converse(place, request),
+    callTool: async (call) => {
+      const part = `call[${calls++}]`;
+      return (await loadTools()).callTool(place, part, call);
+    },
     approve: (request) => awaitApproval(place, 'approval', request),
     ask: (question) => awaitAnswer(place, 'question', question),
     reply: (text) => replyFrom(place, text),

@@ -16,11 +16,11 @@ const PRICE_LIST = 'dist';
 
 /** The modules that a typical first invocation imports lazily, and whether it needs Node's own lazy `Request`. */
 const FIRST_USE = {
-  ingress: { job: 'a signed webhook', modules: ['kms-keys', 'step-functions-engine'], request: true },
+  ingress: { job: 'a signed webhook', modules: ['kms-keys', 'step-functions-engine'] },
   flow: { job: "a run's last step", modules: ['event-bridge-events'] },
-  ai: { job: 'an OpenAI turn', modules: ['kms-keys', 'openai', PRICE_LIST], request: true },
-  code: { job: 'a script', modules: ['code-execution', 'lambda-sandbox'] },
-  connector: { job: 'an HTTP call with a secret', modules: ['api-call', 'kms-keys', 'exchange'] },
+  ai: { job: 'an OpenAI turn', modules: ['converse', 'kms-keys', 'openai', PRICE_LIST], request: true },
+  code: { job: 'a script', modules: ['call', 'code-execution', 'lambda-sandbox'] },
+  connector: { job: 'an HTTP call with a secret', modules: ['call', 'api-call', 'kms-keys', 'exchange'] },
 };
 
 const ENVIRONMENT = {

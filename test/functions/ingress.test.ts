@@ -59,3 +59,24 @@ test.each([
   expect((await call('ingress', { ...event, body: 'a=1', isBase64Encoded: false })).statusCode).toBe(401);
   expect(sfn.commandCalls(StartExecutionCommand)).toHaveLength(1);
 });
+
+test('a webhook is answered just as the app would answer it', async () => {
+  const { app } = await import('../../functions/support/ingress-app.ts');
+  const { gatewayRequest, resultOf } = await import('../../functions/support/http.ts');
+  const event = sample('ingress-github');
+  await deploy('github');
+  const padded = Object.entries(event.headers).map(([name, value]) => [name.toUpperCase(), ` ${value}\t`]);
+  for (const [change, status] of [
+    [{}, 202],
+    [{ headers: Object.fromEntries(padded), rawQueryString: 'a=1' }, 202],
+    [{ headers: {} }, 401],
+    [{ body: 'a'.repeat(4 * 2 ** 20 + 1), isBase64Encoded: false }, 413],
+    [{ rawPath: '/hooks/acme/nobody' }, 404],
+    [{ rawPath: `${event.rawPath}%23` }, 404],
+  ]) {
+    const request = gatewayRequest({ ...event, ...change });
+    const answer = await call('ingress', { ...event, ...change });
+    expect(answer.statusCode).toBe(status);
+    expect(answer).toEqual(await resultOf(request, await app.fetch(request, {})));
+  }
+});

@@ -16,12 +16,3 @@ export async function ignoring<T>(names: string[], call: Promise<T>): Promise<T 
     throw error;
   }
 }
-
-/** Loads on first use, once. */
-export function lazy<T>(load: () => Promise<T>): () => Promise<T> {
-  let loading: Promise<T> | undefined;
-  return () => {
-    loading ??= load();
-    return loading;
-  };
-}

@@ -1,6 +1,6 @@
 import { systemClock } from '../clock.ts';
+import { lazy } from '../lazy.ts';
 import type { Log, Platform, Schedules, Vectors } from '../ports.ts';
-import { lazy } from './client.ts';
 import { DynamoTable } from './dynamo-table.ts';
 import { SCHEDULER_VARIABLE, VECTORS_VARIABLE, variable } from './environment.ts';
 

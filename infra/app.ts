@@ -1,8 +1,12 @@
+import { setFlagsFromString } from 'node:v8';
 import { App, CfnOutput, Stack } from 'aws-cdk-lib';
 import { InvalidDefinition } from '../shared/definition/fault.ts';
 import { stackName } from '../shared/platform/aws/names.ts';
 import { Refusal } from '../shared/values/errors.ts';
 import { loadDeployment, Stepwell } from './index.ts';
+
+// CDK checks templates with WebAssembly that runs once. Optimizing it takes more time than it saves, and much memory.
+setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
 
 async function synthesize(app: App): Promise<void> {
   const projectDir = app.node.tryGetContext('stepwell:project') ?? '.';

@@ -8,7 +8,7 @@ import { build } from 'esbuild';
 import { packageRoot } from '../../../shared/platform/package-root.ts';
 import { DENO_RUN, denoEnvironment, installedDeno } from '../../../shared/sandbox/python/deno.ts';
 import { PYTHON_ASSETS } from '../../../shared/sandbox/python/protocol.ts';
-import type { Files } from '../bundles.ts';
+import type { Files } from '../compile.ts';
 
 const GUEST = join(packageRoot(), 'shared/sandbox/python/guest');
 const CACHE = join(packageRoot(), '.cache', 'python');

@@ -1,6 +1,5 @@
 import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import manifest from '../../package.json' with { type: 'json' };
 import { parseJson, stringifyJson } from '../values/json.ts';
 import type { OpenapiConnection } from '../vendors/rest/index.ts';
 import type { Operation } from '../vendors/rest/operation.ts';
@@ -23,8 +22,9 @@ export async function operationsCache(
   text: string,
 ): Promise<OperationsCache> {
   const file = join(dir, '.stepwell', 'openapi', `${sha256(stringifyJson([settings, import.meta.url]))}.json`);
-  const { mtimeMs } = await stat(new URL(import.meta.url));
-  const stamp = `${manifest.version} ${mtimeMs} ${sha256(text)}`;
+  // Installing or building Stepwell writes this file anew.
+  const { ctimeMs } = await stat(new URL(import.meta.url));
+  const stamp = `${ctimeMs} ${sha256(text)}`;
 
   async function read(): Promise<Operations | undefined> {
     const kept = parseJson(await readFile(file, 'utf8')) as unknown as { stamp: string; operations: Operations };

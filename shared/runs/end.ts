@@ -11,7 +11,7 @@ export type Ending = Pick<Run, 'output' | 'error'> & { status: 'completed' | 'fa
 const METRICS = { completed: 'RunsCompleted', failed: 'RunsFailed', cancelled: 'RunsCancelled' } as const;
 
 /** False if the run has changed since it was read, or a condition in `provided` fails. */
-async function storeEnding(
+export async function storeEnding(
   backend: Backend,
   seen: Stored<Run>,
   ending: Ending,

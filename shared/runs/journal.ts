@@ -72,11 +72,15 @@ export class Journal {
     this.#known.set(key, { key, rev: ifRev + 1, value });
   }
 
-  /** Makes what is staged durable. It comes before every effect, so that nothing acts on an outcome that could be lost. */
-  flush(): Promise<void> {
+  /**
+   * Makes what is staged durable. It comes before every effect, so that nothing acts on an outcome that could be lost.
+   * `share` may store the writes in a transaction of its own, and says whether it has.
+   */
+  flush(share?: (writes: Write[]) => Promise<boolean>): Promise<void> {
     const writes = this.#staged.takeAll();
     if (writes.length === 0) return this.#flushed;
     this.#flushed = this.#flushed.then(async () => {
+      if (share && (await share(writes))) return;
       for (let from = 0; from < writes.length; from += MAX_TRANSACTION_WRITES) {
         const stored = await this.#platform.table.write(writes.slice(from, from + MAX_TRANSACTION_WRITES));
         if (!stored) throw new HandBack();

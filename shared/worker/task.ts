@@ -1,7 +1,8 @@
 import { END, planOf } from '../compiler/plan.ts';
 import { type Parking, type Position, SIGNALS, type TaskPayload } from '../compiler/position.ts';
+import type { Write } from '../platform/ports.ts';
 import type { Backend } from '../runs/backend.ts';
-import { endRun } from '../runs/end.ts';
+import { endRun, storeEnding } from '../runs/end.ts';
 import { HandBack, Pause } from '../runs/interruptions.ts';
 import { Journal } from '../runs/journal.ts';
 import { moveToFreshExecution, park, wakeParent, wokenAt } from '../runs/parking.ts';
@@ -11,7 +12,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import { readBundle } from '../workspace/bundles.ts';
 import { unpack } from '../workspace/packed.ts';
 import { replace, type Stored } from '../workspace/records.ts';
-import { keysFor, topFrame } from './frame.ts';
+import { type Frame, keysFor, topFrame } from './frame.ts';
 import { type Walked, walk } from './walk.ts';
 
 export interface Worker {
@@ -31,6 +32,9 @@ const LONGEST_EXECUTION_MS = 300 * 86_400_000;
 /** Left for the journal's last write. */
 const DEADLINE_MARGIN_MS = 20_000;
 
+/** The last steps share a commit with the run's end. More would not repay a transaction's double price. */
+const MOST_WRITES_WITH_ENDING = 4;
+
 function signal(name: keyof typeof SIGNALS, position?: Position | Parking): Error {
   return Object.assign(new Error(position ? JSON.stringify(position) : SIGNALS[name]), {
     name: SIGNALS[name],
@@ -48,9 +52,17 @@ function moved(
   return { format, organization, run, release, execution, from, next, hops, ...changes };
 }
 
-async function finish(backend: Backend, seen: Stored<Run>, position: Position, walked: Walked): Promise<Position> {
-  const { last, next } = walked;
-  if (next !== END) return moved(position, { from: last.node, next });
+async function walkTask(frame: Frame, seen: Stored<Run>, task: string, position: Position): Promise<Position> {
+  const { backend, bundle } = frame.invocation;
+  let ended = false;
+  async function close({ last, next }: Walked, writes: Write[]): Promise<boolean> {
+    if (next !== END || last.status !== 'completed' || writes.length > MOST_WRITES_WITH_ENDING) return false;
+    ended = await storeEnding(backend, seen, { status: 'completed', output: last.output }, writes);
+    return ended;
+  }
+  const { from } = position;
+  const { last, next } = await walk(frame, { start: from === '' ? bundle.agent.start : task, from, only: task, close });
+  if (ended || next !== END) return moved(position, { from: last.node, next });
   if (last.status === 'completed') {
     await endRun(backend, seen.value, { status: 'completed', output: last.output }, seen);
     return moved(position, { from: last.node, next: END });
@@ -97,8 +109,7 @@ async function runTask(worker: Worker, task: string, position: Position): Promis
     const deadline = worker.deadline - DEADLINE_MARGIN_MS;
     const pulse = new Pulse(backend, seen.value);
     const frame = topFrame({ backend, sandbox: worker.sandbox, deadline, run: seen.value, bundle, pulse }, journal);
-    const start = position.from === '' ? bundle.agent.start : task;
-    return await finish(backend, seen, position, await walk(frame, { start, from: position.from, only: task }));
+    return await walkTask(frame, seen, task, position);
   } catch (error) {
     if (error instanceof HandBack) throw signal('again', again);
     if (!(error instanceof Pause)) throw error;

@@ -1,4 +1,5 @@
 import { END, isPure, nodeOf } from '../compiler/plan.ts';
+import type { Write } from '../platform/ports.ts';
 import type { StepEntry } from '../runs/entries.ts';
 import { HandBack, Pause } from '../runs/interruptions.ts';
 import { enter } from './enter.ts';
@@ -10,6 +11,8 @@ export interface Route {
   from: string;
   /** The one step with effects that may run; the walk stops before any other. If left out, it runs the whole scope. */
   only?: string;
+  /** May store the walk's last writes together with what follows from them, and says whether it has. */
+  close?(walked: Walked, writes: Write[]): Promise<boolean>;
 }
 
 export interface Walked {
@@ -33,7 +36,8 @@ async function follow(frame: Frame, { start, from, only }: Route): Promise<Walke
 export async function walk(frame: Frame, route: Route): Promise<Walked> {
   try {
     const walked = await follow(frame, route);
-    await frame.journal.flush();
+    const { close } = route;
+    await frame.journal.flush(close && ((writes) => close(walked, writes)));
     return walked;
   } catch (error) {
     if (error instanceof Pause || error instanceof HandBack) await frame.journal.flush();

@@ -38,7 +38,7 @@ export class EmbeddedEngine implements Engine {
     return this.#accept(async () => {
       checkExecution({ machine, name });
       const copy: unknown = JSON.parse(limitedJson(input, 'The input of the execution'));
-      await this.#scheduler.change(unstored({ machine, name }, await this.#beginning(machine, copy)));
+      await this.#scheduler.begin(unstored({ machine, name }, await this.#beginning(machine, copy)));
     });
   }
 

@@ -13,6 +13,8 @@ export interface Held {
   progress: Progress;
   version: Version;
   storedDueAt: number | undefined;
+  /** Its first save, which is still under way when it begins to run. */
+  firstSave?: Promise<unknown>;
 }
 
 const executionKey = (execution: Execution): Key => ({ pk: '~engine#executions', sk: idOf(execution) });

@@ -57,6 +57,18 @@ export class Scheduler {
     if (next !== undefined) this.#alarm.expect(next);
   }
 
+  /** Runs a new execution while it is being stored, so that it shares a commit with its first step. */
+  async begin(held: Held): Promise<void> {
+    const { table } = this.#options;
+    if (await load(table, held.execution)) return;
+    const rival = this.running(held.execution);
+    if (!rival) {
+      held.firstSave = save(table, held);
+      this.#launch(held);
+    }
+    await (rival ?? held).firstSave;
+  }
+
   /** Saves a change from outside and acts on it. False if the execution changed since it was read. */
   async change(held: Held): Promise<boolean> {
     const wasDueAt = held.storedDueAt;
@@ -124,6 +136,7 @@ export class Scheduler {
       const rests = !isDue();
       // A token is stored before it is handed out, and is spent in the table before the execution goes on without it.
       const mustSave = rests || hadToken || progress.phase.kind === 'callback';
+      if (mustSave) await held.firstSave;
       if (mustSave && !(isWanted() && (await save(table, held)))) return false;
       if (rests) return true;
       if (moves % MOVES_A_TURN === 0) await nextTurn();

@@ -4,10 +4,13 @@ import type { Script } from 'node:vm';
 const { closeSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } =
   process.getBuiltinModule('node:fs');
 const { dirname } = process.getBuiltinModule('node:path');
+const { crc32 } = process.getBuiltinModule('node:zlib');
 
 /** The file's first line. The scripts' bytecode follows, in this order. */
 interface Contents {
   build: string;
+  /** Of the bytecode, since V8 dies on any that is damaged. */
+  checksum: number;
   sizes: [name: string, bytes: number][];
 }
 
@@ -33,12 +36,13 @@ export function readCodeCache(file: string, build: string): Map<string, Buffer> 
     if (!bytes) return new Map();
     let end = bytes.indexOf('\n') + 1;
     const contents: Contents = JSON.parse(bytes.toString('utf8', 0, end));
+    if (contents.build !== build || contents.checksum !== crc32(bytes.subarray(end))) return new Map();
     const code = new Map<string, Buffer>();
     for (const [name, size] of contents.sizes) {
       code.set(name, bytes.subarray(end, end + size));
       end += size;
     }
-    return contents.build === build && end === bytes.length ? code : new Map();
+    return code;
   } catch {
     return new Map();
   }
@@ -54,9 +58,10 @@ export function writeCodeCache(file: string, build: string, scripts: Map<string,
     const code = [...scripts].map(
       ([name, each]) => [name, Buffer.isBuffer(each) ? each : each.createCachedData()] as const,
     );
-    const contents: Contents = { build, sizes: code.map(([name, bytes]) => [name, bytes.length]) };
-    const parts = [Buffer.from(`${JSON.stringify(contents)}\n`), ...code.map(([, bytes]) => bytes)];
-    writeFileSync(descriptor, Buffer.concat(parts), { flush: true });
+    const bytecode = Buffer.concat(code.map(([, bytes]) => bytes));
+    const sizes = code.map(([name, bytes]): [string, number] => [name, bytes.length]);
+    const contents: Contents = { build, checksum: crc32(bytecode), sizes };
+    writeFileSync(descriptor, Buffer.concat([Buffer.from(`${JSON.stringify(contents)}\n`), bytecode]), { flush: true });
     closeSync(descriptor);
     renameSync(draft, file);
   } catch {

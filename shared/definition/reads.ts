@@ -7,7 +7,6 @@ import type { AgentNode } from './agent.ts';
 /** What a step refers to, so that a worker fetches that alone. */
 export interface Reads {
   nodes: string[];
-  run: boolean;
   trigger: boolean;
   previous: boolean;
 }
@@ -30,7 +29,6 @@ export function readsOf(node: AgentNode): Reads {
   if (typeof node.settings.approvedBy === 'string') paths.push(['nodes', node.settings.approvedBy]);
   const reads = {
     nodes: [...new Set(paths.flatMap(([root, id]) => (root === 'nodes' && id !== undefined ? String(id) : [])))],
-    run: paths.some(([root]) => root === 'run'),
     trigger: paths.some(([root]) => root === 'trigger'),
     previous: paths.some(([root]) => root === 'previous') || (type.readsPrevious?.(node.settings) ?? false),
   };

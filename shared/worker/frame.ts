@@ -104,7 +104,7 @@ export async function contextFor(frame: Frame, reads: Reads, from: string): Prom
   const nodes: JsonObject = {};
   const context: JsonObject = { ...frame.bindings };
   context.nodes = nodes;
-  if (reads.run) context.run = { id, agent, version, organization, startedAt: new Date(createdAt).toISOString() };
+  context.run = { id, agent, version, organization, startedAt: new Date(createdAt).toISOString() };
   const see = async (node: string): Promise<void> => {
     const view = await viewOf(frame, node);
     if (view) nodes[node] = view;

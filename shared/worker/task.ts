@@ -57,7 +57,8 @@ async function walkTask(frame: Frame, seen: Stored<Run>, task: string, position:
   let ended = false;
   async function close({ last, next }: Walked, writes: Write[]): Promise<boolean> {
     if (next !== END || last.status !== 'completed' || writes.length > MOST_WRITES_WITH_ENDING) return false;
-    ended = await storeEnding(backend, seen, { status: 'completed', output: last.output }, writes);
+    // After a fault the steps are stored alone, so that they do not run again, and the end is tried after them.
+    ended = await storeEnding(backend, seen, { status: 'completed', output: last.output }, writes).catch(() => false);
     return ended;
   }
   const { from } = position;

@@ -1,4 +1,13 @@
-import { chmodSync, mkdtempSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
@@ -32,6 +41,7 @@ test('V8 takes the bytecode that was kept', () => {
 test.each([
   ['missing', () => rmSync(file)],
   ['cut short', () => truncateSync(file, statSync(file).size - 1)],
+  ['damaged inside', () => writeFileSync(file, readFileSync(file).fill(0, statSync(file).size - 40))],
   ['not a cache', () => writeFileSync(file, 'text')],
   ['from another build', () => writeCodeCache(file, 'two', scripts())],
   ['writable by its group', () => chmodSync(file, 0o620)],

@@ -10,15 +10,15 @@ const SHARED = [
   ...['compiler', 'definition', 'vendors', 'steps', 'values'],
   'platform',
 ];
-const ORDER = ['infra', 'functions', 'cli', ...SHARED.map((folder) => `shared/${folder}`)];
+const ORDER = ['infra', 'functions', 'cli', 'console', ...SHARED.map((folder) => `shared/${folder}`)];
 const PURE = ['compiler', 'definition', 'vendors', 'steps', 'values'].map((folder) => `shared/${folder}`);
 
 const layerOf = (file) => ORDER.find((layer) => file.startsWith(`${layer}/`));
 
-const sources = ['infra', 'functions', 'cli', 'shared'].flatMap((root) =>
+const sources = ['infra', 'functions', 'cli', 'console', 'shared'].flatMap((root) =>
   readdirSync(root, { recursive: true })
     .map((file) => posix.join(root, file.replaceAll('\\', '/')))
-    .filter((file) => file.endsWith('.ts')),
+    .filter((file) => /\.tsx?$/.test(file)),
 );
 
 const imports = sources.flatMap((file) =>

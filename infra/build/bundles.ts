@@ -1,11 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
+import { lazy } from '../../shared/platform/lazy.ts';
 import { packageRoot } from '../../shared/platform/package-root.ts';
 import { ASSETS } from '../../shared/sandbox/protocol.ts';
 import { PYTHON_ASSETS } from '../../shared/sandbox/python/protocol.ts';
 import { command } from './command.ts';
 import { compile, EXTERNAL, type Files, FOR_NODE } from './compile.ts';
+import { consoleFiles } from './console.ts';
 import { guestBuilds } from './javascript-guest.ts';
 import { oneEagerChunk } from './one-eager-chunk.ts';
 import { pythonAssets } from './python/assets.ts';
@@ -19,6 +21,9 @@ export interface Bundle {
 }
 
 const root = packageRoot();
+
+const inFolder = (folder: string, files: Files): Files =>
+  new Map([...files].map(([path, contents]) => [join(folder, path), contents]));
 
 function library(entry: string): Promise<Files> {
   return compile({ ...FOR_NODE, entryPoints: [entry], external: EXTERNAL });
@@ -55,9 +60,13 @@ async function sandbox(): Promise<Files> {
   return new Map([[ASSETS.wasm, readFileSync(wasm)], ...guest.flatMap((files) => [...files]), ...worker]);
 }
 
-function browser(): Promise<Files> {
+async function browser(): Promise<Files> {
   const entryPoints = ['page', 'widget'].map((name) => `shared/api/chat/browser/${name}.ts`);
-  return compile({ entryPoints, platform: 'browser', format: 'iife', target: 'es2022', minify: true });
+  const [chat, pages] = await Promise.all([
+    compile({ entryPoints, platform: 'browser', format: 'iife', target: 'es2022', minify: true }),
+    consoleFiles(),
+  ]);
+  return new Map([...chat, ...inFolder('console', pages)]);
 }
 
 function sourcesIn(folder: string, pattern: RegExp): string[] {
@@ -66,18 +75,15 @@ function sourcesIn(folder: string, pattern: RegExp): string[] {
 }
 
 export function bundles(): Bundle[] {
-  let sandboxFiles: Promise<Files> | undefined;
-  const makeSandbox = (): Promise<Files> => (sandboxFiles ??= sandbox());
-  const withAssets = async (entry: string, folder: string, files: Promise<Files>): Promise<Files> => {
-    const assets = [...(await files)].map(([path, contents]) => [join(folder, path), contents] as const);
-    return new Map([...assets, ...(await lambda(entry))]);
-  };
+  const [makeSandbox, makeBrowser] = [lazy(sandbox), lazy(browser)];
+  const withAssets = async (entry: string, folder: string, files: Promise<Files>): Promise<Files> =>
+    new Map([...inFolder(folder, await files), ...(await lambda(entry))]);
   const makeFunction = (entry: string): Promise<Files> => {
     if (entry === 'functions/sandbox.ts') return withAssets(entry, 'sandbox', makeSandbox());
-    return entry === 'functions/api.ts' ? withAssets(entry, 'browser', browser()) : lambda(entry);
+    return entry === 'functions/api.ts' ? withAssets(entry, 'browser', makeBrowser()) : lambda(entry);
   };
   return [
-    { folder: 'browser', isAsset: false, make: browser },
+    { folder: 'browser', isAsset: true, make: makeBrowser },
     { folder: 'sandbox', isAsset: false, make: makeSandbox },
     { folder: join('sandbox', PYTHON_ASSETS.folder), isAsset: true, make: pythonAssets },
     { folder: 'cli', isAsset: false, make: command },

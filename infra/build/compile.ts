@@ -33,7 +33,7 @@ export async function compile(options: BuildOptions): Promise<Files> {
     outdir,
     bundle: true,
     write: false,
-    logLevel: 'error',
+    logLevel: 'silent',
   });
   const files = outputFiles.map(({ path, contents }) => [relative(outdir, path), contents] as const);
   const isChunk = (path: string): number => Number(/-[A-Z\d]{8}\.m?js$/.test(path));

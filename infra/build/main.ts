@@ -45,15 +45,16 @@ async function write({ folder, isAsset, make }: Bundle): Promise<string[]> {
     if (isAsset) prune(join(dist, folder), paths);
     return paths;
   } catch (error) {
-    // esbuild has already printed the details of its own errors.
-    console.error(`dist/${folder} was not built. ${messageOf(error).split('\n')[0]?.replace(/:$/, '.')}`);
+    console.error(`dist/${folder} was not built. ${messageOf(error)}`);
     process.exitCode = 1;
     return [];
   }
 }
 
-const { values } = parseArgs({ options: { clean: { type: 'boolean' } } });
+// Naming folders of dist/, such as `browser`, builds those alone.
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { clean: { type: 'boolean' } } });
+const chosen = bundles().filter(({ folder }) => positionals.length === 0 || positionals.includes(folder));
 const held = lock();
-const written = await Promise.all(bundles().map(write));
-if (values.clean && !process.exitCode) prune(dist, written.flat());
+const written = await Promise.all(chosen.map(write));
+if (values.clean && positionals.length === 0 && !process.exitCode) prune(dist, written.flat());
 held.close();

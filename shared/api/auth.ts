@@ -1,10 +1,10 @@
 import type { Config } from '../definition/config.ts';
 import type { Backend } from '../runs/backend.ts';
 import { Refusal } from '../values/errors.ts';
-import { normalAddress, type Role } from '../values/members.ts';
+import { mayActAs, normalAddress, type Role } from '../values/members.ts';
 import { type ApiKey, findApiKey } from '../workspace/api-keys.ts';
 import type { Author } from '../workspace/audit.ts';
-import { findMember, mayActAs } from '../workspace/members.ts';
+import { findMember } from '../workspace/members.ts';
 import { readCurrentConfig, refuseIfRemoved } from '../workspace/settings.ts';
 
 /** Someone whom the host has authenticated itself: the owner of the data folder, or an AWS principal. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { RUN_STATUSES } from '../runs/run.ts';
 import { anyValue } from '../steps/fields.ts';
 import { FIELD_TYPES } from '../values/form/fields.ts';
+import { ROLES } from '../values/members.ts';
 
 /** What a Lambda's 6 MB hold as base64, with room for what goes around it. */
 export const MAX_CARRIED_BYTES = 4 * 1024 * 1024;
@@ -162,6 +163,14 @@ export const runView = runSummaryView.extend({
   usage,
 });
 export type RunView = z.output<typeof runView>;
+
+export const meView = z.object({
+  organization: z.string(),
+  email: z.string().nullable().describe('Null for a caller who acts as nobody in particular.'),
+  role: z.enum(ROLES).nullable(),
+  editable: z.boolean().describe('This host serves drafts from files, which the console may change.'),
+});
+export type MeView = z.output<typeof meView>;
 
 export const keyView = z.object({
   id: z.string(),

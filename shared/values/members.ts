@@ -3,3 +3,5 @@ export type Role = (typeof ROLES)[number];
 
 /** Addresses are compared without regard to letter case or the spaces around them. */
 export const normalAddress = (address: string): string => address.trim().toLowerCase();
+
+export const mayActAs = (held: Role, needed: Role): boolean => ROLES.indexOf(held) >= ROLES.indexOf(needed);

@@ -1,5 +1,5 @@
 import type { Config, Member } from '../definition/config.ts';
-import { normalAddress, ROLES, type Role } from '../values/members.ts';
+import { normalAddress } from '../values/members.ts';
 
 export function findMember(config: Config, email: string): Member | undefined {
   const wanted = normalAddress(email);
@@ -7,8 +7,6 @@ export function findMember(config: Config, email: string): Member | undefined {
 }
 
 /** Each role may do what the roles below it may. */
-export const mayActAs = (held: Role, needed: Role): boolean => ROLES.indexOf(held) >= ROLES.indexOf(needed);
-
 export function membersWithRole(config: Config, role: string): string[] {
   return config.members.filter((member) => member.role === role).map((member) => member.email);
 }

@@ -32,13 +32,8 @@ async function refusalIn(response: Response): Promise<ApiError> {
   return new ApiError(response.status, problem.detail ?? `The server answered ${response.status}. Try again.`);
 }
 
-/** A `Blob` is sent as it is, and any other body as JSON. Numbers keep their digits both ways. */
-export async function api<Answer>(
-  method: Method,
-  route: string,
-  body?: unknown,
-  init: RequestInit = {},
-): Promise<Answer> {
+/** A `Blob` is sent as it is, and any other body as JSON. Numbers keep their digits. */
+export async function send(method: Method, route: string, body?: unknown, init: RequestInit = {}): Promise<Response> {
   const isJson = body !== undefined && !(body instanceof Blob);
   const response = await fetch(route, {
     ...init,
@@ -53,5 +48,9 @@ export async function api<Answer>(
     throw init.signal?.aborted ? error : new ApiError(0, 'Stepwell cannot be reached. Check your connection.');
   });
   if (!response.ok) throw await refusalIn(response);
-  return parseJson(await response.text()) as Answer;
+  return response;
+}
+
+export async function api<Answer>(...request: Parameters<typeof send>): Promise<Answer> {
+  return parseJson(await (await send(...request)).text()) as Answer;
 }

@@ -1,0 +1,83 @@
+import { useEffect, useRef, useState } from 'react';
+import type { BuildEvent, ProgressView, ProposalView, WishView } from '../../../shared/api/building/views.ts';
+import { path, send } from '../../api/client.ts';
+
+export interface Exchange {
+  request: string;
+  /** The draft that the request was about. */
+  before: string;
+  proposal: ProposalView;
+  verdict?: 'accepted' | 'discarded';
+}
+
+export interface Conversation {
+  exchanges: Exchange[];
+  pending: { request: string; progress?: ProgressView } | undefined;
+  error: Error | null;
+  /** False if it was stopped or refused. */
+  ask(wish: Omit<WishView, 'earlier'>): Promise<boolean>;
+  stop(): void;
+  /** Of the last proposal. */
+  decide(verdict: Exchange['verdict']): void;
+  clear(): void;
+}
+
+async function proposalIn(response: Response, onProgress: (progress: ProgressView) => void): Promise<ProposalView> {
+  const reader = (response.body as ReadableStream<BufferSource>).pipeThrough(new TextDecoderStream()).getReader();
+  let rest = '';
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (rest + chunk.value).split('\n');
+    rest = lines.pop() as string;
+    for (const event of lines.map((line): BuildEvent => JSON.parse(line))) {
+      if ('proposal' in event) return event.proposal;
+      onProgress(event.progress);
+    }
+  }
+  throw new Error('The answer broke off. Check that stepwell dev is running, and send it again.');
+}
+
+export function useConversation(agent: string): Conversation {
+  const [exchanges, setExchanges] = useState<Exchange[]>([]);
+  const [pending, setPending] = useState<Conversation['pending']>();
+  const [error, setError] = useState<Error | null>(null);
+  const asking = useRef<AbortController>(undefined);
+  useEffect(() => () => asking.current?.abort(), []);
+
+  async function ask(wish: Omit<WishView, 'earlier'>): Promise<boolean> {
+    const { request, text: before } = wish;
+    asking.current = new AbortController();
+    const { signal } = asking.current;
+    const earlier = exchanges.map(({ request, proposal, verdict }) => ({
+      request,
+      reply: proposal.reply,
+      attempts: proposal.attempts.length,
+      accepted: verdict === 'accepted',
+    }));
+    setError(null);
+    setPending({ request });
+    try {
+      const response = await send('POST', path`/v1/drafts/${agent}/propose`, { ...wish, earlier }, { signal });
+      const proposal = await proposalIn(response, (progress) => setPending({ request, progress }));
+      setExchanges((all) => [...all, { request, before, proposal }]);
+      return true;
+    } catch (fault) {
+      if (!signal.aborted) setError(fault as Error);
+      return false;
+    } finally {
+      setPending(undefined);
+    }
+  }
+
+  return {
+    exchanges,
+    pending,
+    error,
+    ask,
+    stop: () => asking.current?.abort(),
+    decide: (verdict) => setExchanges((all) => all.map((one) => (one === all.at(-1) ? { ...one, verdict } : one))),
+    clear() {
+      setExchanges([]);
+      setError(null);
+    },
+  };
+}

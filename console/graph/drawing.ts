@@ -1,0 +1,182 @@
+import { type Edge, type Node, type NodeHandle, Position } from '@xyflow/react';
+import type { Status } from '../ui/badge.tsx';
+import { type Body, type Card, ERROR_EXIT, isNote, ONLY_EXIT, TRIGGER } from './outline.ts';
+import { type Lane, laneFor, type Point, type Positions, place, type Rect, type Size } from './place.ts';
+
+/** What a run did at a step. */
+export interface Mark {
+  status?: Status;
+  /** Those that it took. */
+  exits?: string[];
+  note?: string;
+}
+export type Marks = Readonly<Record<string, Mark>>;
+
+type CardData = Pick<Card, 'title' | 'look' | 'detail' | 'exits'> & {
+  entered: boolean;
+  mayFail: boolean;
+  mark?: Mark;
+  faults?: string[];
+};
+export type CardNode = Node<CardData, 'card' | 'note'>;
+export type BodyNode = Node<{ label: string; empty: boolean }, 'body'>;
+export type DrawnNode = CardNode | BodyNode;
+export type WireEdge = Edge<{ lane?: Lane }, 'wire'>;
+
+export interface Drawing {
+  /** Each comes after the one that holds it. */
+  nodes: DrawnNode[];
+  edges: WireEdge[];
+}
+
+export interface DrawOptions {
+  positions?: Positions;
+  marks?: Marks;
+  faults?: ReadonlyMap<string, string[]>;
+  /** Error exits show even where they are not wired. */
+  editable?: boolean;
+}
+
+/** The style sheet agrees with these, so that nothing has to be measured. */
+export const CARD = { width: 208, height: 48 };
+const EXIT = { width: 68, height: 20 };
+const BODY = { side: 28, top: 52, bottom: 20, gap: 8, label: 24 };
+
+export const namesExits = (exits: readonly string[]): boolean => exits.some((exit) => exit !== ONLY_EXIT);
+
+const handle = (type: NodeHandle['type'], id: string | null, position: Position, { x, y }: Point): NodeHandle => ({
+  type,
+  id,
+  position,
+  x: x - 5,
+  y: y - 5,
+  width: 10,
+  height: 10,
+});
+
+function exitPoint({ exits }: Card, exit: string, { width, height }: Size): Point {
+  if (exit === ERROR_EXIT) return { x: width, y: CARD.height / 2 };
+  return { x: (width * (exits.indexOf(exit) + 0.5)) / exits.length, y: height };
+}
+
+const sized = ({ x, y, width, height }: Rect): Pick<Node, 'position' | 'width' | 'height' | 'measured'> => ({
+  position: { x, y },
+  width,
+  height,
+  measured: { width, height },
+});
+
+function wire(source: string, exit: string, target: string, lane: Lane | undefined, { marks }: DrawOptions): WireEdge {
+  const implied = source === TRIGGER || source.includes('/');
+  const taken = implied ? marks?.[target]?.status : marks?.[source]?.exits?.includes(exit);
+  const className = [exit === ERROR_EXIT && 'on-error', taken && 'taken'].filter(Boolean).join(' ');
+  return {
+    id: `${source}:${exit}`,
+    type: 'wire',
+    source,
+    sourceHandle: exit,
+    target,
+    className,
+    data: { lane },
+    domAttributes: { 'aria-hidden': true },
+  };
+}
+
+function cardNode(card: Card, rect: Rect, parentId: string | undefined, options: DrawOptions): CardNode {
+  const { key, title, look, detail, exits, next } = card;
+  const mark = options.marks && Object.hasOwn(options.marks, key) ? options.marks[key] : undefined;
+  const faults = options.faults?.get(key);
+  const entered = key !== TRIGGER && !isNote(card);
+  const mayFail = ERROR_EXIT in next || (entered && exits.length > 0 && options.editable === true);
+  return {
+    id: key,
+    type: isNote(card) ? 'note' : 'card',
+    parentId,
+    ...sized(rect),
+    ariaRole: 'button',
+    ariaLabel: [title, look.label, mark?.status, mark?.note, faults && 'has faults'].filter(Boolean).join(', '),
+    data: { title, look, detail, exits, entered, mayFail, mark, faults },
+    handles: [
+      ...(entered ? [handle('target', null, Position.Top, { x: rect.width / 2, y: 0 })] : []),
+      ...exits.map((exit) => handle('source', exit, Position.Bottom, exitPoint(card, exit, rect))),
+      ...(mayFail ? [handle('source', ERROR_EXIT, Position.Right, exitPoint(card, ERROR_EXIT, rect))] : []),
+    ],
+  };
+}
+
+type Part = Drawing & Size;
+
+function drawBody(body: Body, parentId: string, x: number, options: DrawOptions): Part {
+  const inside = drawScope(body.cards, body.key, options);
+  const width = Math.max(inside.width, CARD.width + BODY.side) + BODY.side;
+  const height = Math.max(inside.height, CARD.height + BODY.top) + BODY.bottom;
+  const node: BodyNode = {
+    id: body.key,
+    type: 'body',
+    parentId,
+    ...sized({ x, y: CARD.height, width, height }),
+    draggable: false,
+    selectable: options.editable === true,
+    focusable: options.editable === true,
+    ariaRole: options.editable ? 'button' : 'group',
+    ariaLabel: `${body.label}, inside ${parentId}`,
+    data: { label: body.label, empty: body.cards.length === 0 },
+    handles: [handle('source', ONLY_EXIT, Position.Bottom, { x: width / 2, y: BODY.label })],
+  };
+  const start = body.start === undefined ? [] : [wire(body.key, ONLY_EXIT, body.start, undefined, options)];
+  return { nodes: [node, ...inside.nodes], edges: [...start, ...inside.edges], width, height };
+}
+
+/** A card's size, and what is drawn inside it. */
+function drawInside(card: Card, options: DrawOptions): Part {
+  const part: Part = { nodes: [], edges: [], width: BODY.gap, height: 0 };
+  for (const body of card.bodies) {
+    const { nodes, edges, width, height } = drawBody(body, card.key, part.width, options);
+    part.nodes.push(...nodes);
+    part.edges.push(...edges);
+    part.width += width + BODY.gap;
+    part.height = Math.max(part.height, height + BODY.gap);
+  }
+  part.width = Math.max(part.width, CARD.width, card.exits.length * EXIT.width);
+  part.height += CARD.height + (namesExits(card.exits) ? EXIT.height : 0) + (isNote(card) ? CARD.height : 0);
+  return part;
+}
+
+/** Cards in a body keep clear of its label and its side. */
+function within(placed: ReadonlyMap<string, Rect>): ReadonlyMap<string, Rect> {
+  const rects = [...placed.values()];
+  const right = Math.max(0, ...rects.map(({ x }) => BODY.side - x));
+  const down = Math.max(0, ...rects.map(({ y }) => BODY.top - y));
+  return new Map([...placed].map(([key, rect]) => [key, { ...rect, x: rect.x + right, y: rect.y + down }]));
+}
+
+function wiresOf(card: Card, placed: ReadonlyMap<string, Rect>, rects: Rect[], options: DrawOptions): WireEdge[] {
+  const rect = placed.get(card.key) as Rect;
+  return Object.entries(card.next).map(([exit, target]) => {
+    const [start, end] = [exitPoint(card, exit, rect), placed.get(target) as Rect];
+    const lane = laneFor({ x: rect.x + start.x, y: rect.y + start.y }, { x: end.x + end.width / 2, y: end.y }, rects);
+    return wire(card.key, exit, target, lane, options);
+  });
+}
+
+function drawScope(cards: Card[], parentId: string | undefined, options: DrawOptions): Part {
+  const parts = cards.map((card) => ({ card, ...drawInside(card, options) }));
+  const pieces = parts.map(({ card: { key, exits, next }, width, height }) => {
+    const targets = [...exits, ERROR_EXIT].flatMap((exit) => (Object.hasOwn(next, exit) ? (next[exit] ?? []) : []));
+    return { key, width, height, targets };
+  });
+  const free = place(pieces, options.positions ?? {});
+  const placed = parentId === undefined ? free : within(free);
+  const rects = [...placed.values()];
+  return {
+    nodes: parts.flatMap(({ card, nodes }) => [
+      cardNode(card, placed.get(card.key) as Rect, parentId, options),
+      ...nodes,
+    ]),
+    edges: parts.flatMap(({ card, edges }) => [...wiresOf(card, placed, rects, options), ...edges]),
+    width: Math.max(0, ...rects.map(({ x, width }) => x + width)),
+    height: Math.max(0, ...rects.map(({ y, height }) => y + height)),
+  };
+}
+
+export const draw = (cards: Card[], options: DrawOptions): Drawing => drawScope(cards, undefined, options);

@@ -42,6 +42,8 @@ export const presentRetries = (run: Run): RunView['retries'] =>
     error: error && { ...error },
   }));
 
+export const inputOf = (entry: StepEntry): Packed => (entry.status === 'completed' && entry.input) || { value: null };
+
 /** Takes what it shows out of `room`. */
 async function presentOutput(
   { blobs }: Platform,
@@ -121,9 +123,17 @@ export async function presentRun(platform: Platform, run: Run, cursor?: string):
   };
 }
 
-export async function presentStepDetail(platform: Platform, _run: Run, entry: StepEntry): Promise<StepDetailView> {
+/** An input or output of more than `inline` bytes is left out. */
+export async function presentStepDetail(
+  platform: Platform,
+  _run: Run,
+  entry: StepEntry,
+  inline?: number,
+): Promise<StepDetailView> {
+  const input = await presentOutput(platform, inputOf(entry), { bytes: inline ?? Infinity });
   return {
-    ...(await presentStep(platform, entry, { bytes: MAX_CARRIED_BYTES })),
-    input: entry.status === 'completed' && entry.input ? await unpack(platform.blobs, entry.input) : null,
+    ...(await presentStep(platform, entry, { bytes: inline ?? MAX_CARRIED_BYTES })),
+    input: input.output,
+    inputBytes: input.outputBytes,
   };
 }

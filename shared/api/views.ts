@@ -56,10 +56,11 @@ export type StepView = z.output<typeof stepView>;
 
 export const stepDetailView = stepView.extend({
   input: anyValue,
+  inputBytes: z.int().optional().describe('Set where `input` is larger than `inline`. Fetch its `/input`.'),
 });
 export type StepDetailView = z.output<typeof stepDetailView>;
 
-const fieldView = z.object({
+export const fieldView = z.object({
   name: z.string(),
   type: z.enum(FIELD_TYPES),
   label: z.string(),
@@ -118,10 +119,23 @@ export const waitView = z.object({
   votes: z.array(z.object({ by: z.string(), decision: z.string(), comment: z.string().nullable(), at: time })),
   requireSignIn: z.boolean(),
   history: z.array(historyView).optional().describe('Oldest first. Lists leave it out.'),
+  may: z
+    .object({
+      decide: z.boolean().describe('Approve, reject, answer or resolve, as its kind allows.'),
+      whyNot: z.string().optional(),
+      reassign: z.array(z.string()).describe('Whose places they may hand over.'),
+    })
+    .optional()
+    .describe('What the caller may do now, if they are a named person. Lists leave it out.'),
   openedAt: time,
   expiresAt: time.nullable(),
 });
 export type WaitView = z.output<typeof waitView>;
+
+export const waitProgressView = waitView
+  .pick({ status: true, dataHash: true, approvers: true, votes: true, may: true })
+  .extend({ history: z.array(historyView.omit({ before: true, after: true })) });
+export type WaitProgressView = z.output<typeof waitProgressView>;
 
 export const runSummaryView = z.object({
   id: z.string(),

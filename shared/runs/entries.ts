@@ -90,7 +90,7 @@ export const STEP_PREFIX = 'step#';
 export const EFFECT_PREFIX = 'effect#';
 
 /** Steps inside a container get partitions of their own, one for this many items or rounds. */
-const ITEMS_A_PARTITION = 100;
+export const ITEMS_A_PARTITION = 100;
 
 const innerPartition = (run: RunId, container: string, chunk: number): string =>
   `${runPartition(run)}#${container}#${chunk}`;

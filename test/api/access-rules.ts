@@ -48,6 +48,11 @@ async function document({ made, run }) {
 export const RULES = {
   'get /v1/agents': filtered('viewer'),
   'get /v1/agents/{agent}': onAgent('viewer'),
+  'get /v1/agents/{agent}/trigger': onAgent('viewer'),
+  'get /v1/agents/{agent}/releases/{version}': {
+    ...onAgent('viewer'),
+    request: () => ({ agent: 'idles', params: { agent: 'idles', version: '1' } }),
+  },
   'post /v1/agents/{agent}/promote': onAgent('builder', { version: 1 }),
   'post /v1/agents/{agent}/rollback': onAgent('builder', { version: 1 }),
   'post /v1/agents/{agent}/pause': {
@@ -64,6 +69,13 @@ export const RULES = {
   'get /v1/runs/{id}/steps/{path}': onRun('viewer', 'notes', { path: 'save' }),
   'get /v1/runs/{id}/steps/{path}/transcript': onRun('viewer', 'notes', { path: 'save' }),
   'get /v1/runs/{id}/steps/{path}/output': onRun('viewer', 'notes', { path: 'save' }),
+  'get /v1/runs/{id}/steps/{path}/input': onRun('viewer', 'notes', { path: 'save' }),
+  'get /v1/runs/{id}/steps/{path}/items': onRun('viewer', 'loops', { path: 'all' }),
+  'get /v1/runs/{id}/outline': onRun('viewer', 'idles'),
+  'get /v1/runs/{id}/definition': onRun('viewer', 'idles'),
+  'get /v1/runs/{id}/trigger': onRun('viewer', 'idles'),
+  'get /v1/runs/{id}/children': onRun('viewer', 'delegates'),
+  'get /v1/agents/{agent}/input': onAgent('viewer'),
   'post /v1/runs/{id}/retry': onRun('operator', 'fails'),
   'post /v1/runs/{id}/cancel': onRun('operator', 'asks'),
   'get /v1/runs/{id}/files': { least: 'viewer', limited: 'own', request: runWithFile },
@@ -72,6 +84,7 @@ export const RULES = {
   'post /v1/uploads': filtered('operator', { body: { name: 'bill.txt', size: 6 } }),
   'get /v1/waits': filtered('viewer'),
   'get /v1/waits/{id}': onWait('viewer', 'asks'),
+  'get /v1/waits/{id}/progress': onWait('viewer', 'asks'),
   'post /v1/waits/{id}/approve': { ...onWait('viewer', 'asks'), namedOnly: true },
   'post /v1/waits/{id}/reject': { ...onWait('viewer', 'asks'), namedOnly: true },
   'post /v1/waits/{id}/reassign': { ...onWait('viewer', 'asks', { to: ZOE }), namedOnly: true },

@@ -25,6 +25,7 @@ const agentsFor = (url) => ({
     nodes: { save: { type: 'action', tool: 'workspace.create_document', args: { title: 'Notes', content: 'Text' } } },
   },
   fails: { nodes: { end: { ...end, fail: 'No.' } } },
+  loops: { nodes: { all: { type: 'forEach', items: [1], start: 'end', nodes: { end } } } },
   idles: { nodes: { end } },
   delegates: { nodes: { child: { type: 'delegate', agent: 'asks' } } },
   other: { trigger: { type: 'form', fields: { note: { type: 'text' } } }, nodes: { end } },

@@ -9,6 +9,8 @@ import { fileRoutes } from './files.ts';
 import { keyRoutes } from './keys.ts';
 import { knowledgeRoutes } from './knowledge.ts';
 import { mailRoutes } from './mail.ts';
+import { releaseRoutes } from './releases.ts';
+import { runPartRoutes } from './run-parts.ts';
 import { runRoutes } from './runs.ts';
 import { secretRoutes } from './secrets.ts';
 import { toolRoutes } from './tools.ts';
@@ -17,7 +19,9 @@ import { workspaceRoutes } from './workspace.ts';
 
 export const ROUTES: readonly Route[] = [
   ...agentRoutes,
+  ...releaseRoutes,
   ...runRoutes,
+  ...runPartRoutes,
   ...mailRoutes,
   ...deliveryRoutes,
   ...exportRoutes,

@@ -13,9 +13,9 @@ import { keepWithinLimit, reachesAgent } from '../agent-limit.ts';
 import { authorOf } from '../auth.ts';
 import { valueResponse } from '../downloads.ts';
 import { presentEffects } from '../present-effects.ts';
-import { presentRun, presentStepDetail, presentSummary } from '../present-run.ts';
+import { inputOf, presentRun, presentStepDetail, presentSummary } from '../present-run.ts';
 import { type Call, pageOf, paging, type Route, rawAnswer, route, since } from '../route.ts';
-import { runSummaryView, runView, stepDetailView } from '../views.ts';
+import { MAX_CARRIED_BYTES, runSummaryView, runView, stepDetailView } from '../views.ts';
 
 /** API Gateway gives up at 30. */
 const MAX_WAIT_SECONDS = 25;
@@ -91,8 +91,26 @@ export const runRoutes: Route[] = [
     summary: 'Read one finished step, with its input.',
     access: 'viewer',
     tie: 'run',
+    query: z.object({
+      inline: z.coerce
+        .number()
+        .int()
+        .min(0)
+        .max(MAX_CARRIED_BYTES)
+        .optional()
+        .describe('Leave out an input or output of more bytes. Up to 8 KB are always given.'),
+    }),
     answer: stepDetailView,
-    handle: async (call) => presentStepDetail(call.backend, ...(await readStep(call))),
+    handle: async (call) => presentStepDetail(call.backend, ...(await readStep(call)), call.query.inline),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/runs/{id}/steps/{path}/input',
+    summary: "Read a step's input, however large.",
+    access: 'viewer',
+    tie: 'run',
+    answer: rawAnswer,
+    handle: async (call) => valueResponse(call.backend, inputOf((await readStep(call))[1])),
   }),
   route({
     method: 'get',

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Platform } from '../../platform/ports.ts';
 import type { Place } from '../../runs/place.ts';
 import { runFolder } from '../../runs/run.ts';
 import { parseJson } from '../../values/json.ts';
@@ -15,7 +16,7 @@ export function packPool({ backend, run }: Place, state: PoolState): Promise<Pac
 }
 
 /** If another worker has replaced it meanwhile, every item is looked at again. */
-export async function loadPool({ backend }: Place, packed: Packed<PoolState>): Promise<PoolState> {
+export async function loadPool({ backend }: { backend: Platform }, packed: Packed<PoolState>): Promise<PoolState> {
   if ('value' in packed) return packed.value;
   const bytes = await backend.blobs.get(packed.blob);
   return bytes ? (parseJson(new TextDecoder().decode(bytes)) as unknown as PoolState) : UNSTARTED;

@@ -1,0 +1,49 @@
+import { useQuery } from '@tanstack/react-query';
+import { useMemo } from 'react';
+import type { OutlineView, StepLineView } from '../../shared/api/outline/views.ts';
+import { api, path, withQuery } from '../api/client.ts';
+import type { Status } from '../ui/badge.tsx';
+
+export type Marks = Record<string, { status?: Status; exits?: string[]; note?: string }>;
+
+/** How often to read again what may still change. */
+export const paceOf = (status: Status | undefined): number | false =>
+  status === 'running' ? 1000 : status === 'waiting' && 3000;
+
+function noteOn({ type, items }: StepLineView): string | undefined {
+  if (!items || items.begun === 0) return undefined;
+  const count = items.count ?? items.begun;
+  return `${type === 'while' ? 'Round' : 'Item'} [${items.shown}] of ${count.toLocaleString()}`;
+}
+
+const markOf = (step: StepLineView): Marks[string] => ({
+  status: step.status,
+  exits: step.endedAt && step.exit ? [step.exit] : [],
+  note: noteOn(step),
+});
+
+interface LiveRun {
+  run: OutlineView | undefined;
+  /** By node, for `AgentGraph`. Inside a loop they are those of one item: the one that `at` lies in, if any. */
+  marks: Marks;
+  error: Error | null;
+  refetch(): unknown;
+}
+
+/** Follows a run for as long as it is open. */
+export function useRunMarks(runId: string | undefined, at?: string): LiveRun {
+  const route = withQuery(path`/v1/runs/${runId ?? ''}/outline`, { at: at?.slice(0, at.lastIndexOf(']') + 1) });
+  const { data, error, refetch } = useQuery<OutlineView>({
+    queryKey: [route],
+    queryFn: ({ signal }) => api('GET', route, undefined, { signal }),
+    refetchInterval: ({ state }) => paceOf(state.data?.status),
+    placeholderData: (before) => (before?.id === runId ? before : undefined),
+    enabled: runId !== undefined,
+  });
+  const [steps, inside] = [data?.steps, data?.inside];
+  const marks = useMemo(
+    () => Object.fromEntries([...(steps ?? []), ...(inside ?? [])].map((step) => [step.node, markOf(step)])),
+    [steps, inside],
+  );
+  return { run: data, marks, error, refetch };
+}

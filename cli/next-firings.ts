@@ -1,8 +1,5 @@
-import { recurrenceOf } from '../shared/definition/recurrence.ts';
 import type { Release } from '../shared/definition/release.ts';
-import { instantsOf } from '../shared/values/recurrence.ts';
-
-const SHOWN = 5;
+import { firingsOf } from '../shared/triggers/firings.ts';
 
 interface Firings {
   timezone: string;
@@ -14,12 +11,8 @@ export async function nextFirings(drafts: Iterable<Release>, now: number): Promi
   const schedules: Record<string, Firings> = {};
   for (const { bundle } of drafts) {
     const { name, trigger } = bundle.agent;
-    const recurrence = recurrenceOf(trigger);
-    if (trigger.type !== 'schedule' || !recurrence) continue;
-    const after = await instantsOf(recurrence);
-    const next: string[] = [];
-    for (let at = after(now); next.length < SHOWN; at = after(at)) next.push(new Date(at).toISOString());
-    schedules[name] = { timezone: trigger.timezone, next };
+    if (trigger.type === 'schedule')
+      schedules[name] = { timezone: trigger.timezone, next: await firingsOf(trigger, now) };
   }
   return schedules;
 }

@@ -1,6 +1,6 @@
 import type { WaitView } from '../shared/api/views.ts';
-import { legible, rowsOf } from '../shared/channels/wait-content.ts';
 import { stringifyJson } from '../shared/values/json.ts';
+import { legible, rowsOf } from '../shared/values/wait-text.ts';
 import { shorten, table } from './output.ts';
 
 type HistoryView = NonNullable<WaitView['history']>[number];

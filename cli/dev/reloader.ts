@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { type Fault, InvalidDefinition } from '../../shared/definition/fault.ts';
 import { chooseOrganization, faultsFrom } from '../../shared/releases/guests.ts';
 import type { Project } from '../../shared/releases/project.ts';
+import { addressesOf } from '../../shared/triggers/addresses.ts';
 import { mailDomain } from '../../shared/triggers/email/addresses.ts';
 import type { MailRoutes } from '../../shared/triggers/email/organizations.ts';
 import { describeError } from '../errors.ts';
@@ -34,12 +35,10 @@ export class Reloader {
   /** The URL of each webhook, by agent. A guest's agent is `organization/agent`. */
   get webhooks(): Record<string, string> {
     const hooks = [this.#project, ...this.#project.guests].flatMap(({ file, drafts }, at) =>
-      [...drafts]
-        .filter(([, { bundle }]) => bundle.agent.trigger.type === 'webhook')
-        .map(([name]) => {
-          const path = `${file.organization}/${name}`;
-          return [at === 0 ? name : path, `${this.#host.backend.publicUrl}/hooks/${path}`];
-        }),
+      [...drafts].flatMap(([name, { bundle }]) => {
+        const { webhook } = addressesOf(this.#host.backend.publicUrl, file, bundle.agent);
+        return webhook ? [[at === 0 ? name : `${file.organization}/${name}`, webhook]] : [];
+      }),
     );
     return Object.fromEntries(hooks);
   }

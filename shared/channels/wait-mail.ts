@@ -2,13 +2,14 @@ import { html } from 'hono/html';
 import { approvalsSlackOf } from '../definition/config.ts';
 import type { OutgoingMail } from '../platform/ports.ts';
 import type { Backend } from '../runs/backend.ts';
+import { gistOf, TITLES } from '../values/wait-text.ts';
 import { marksOf, noteOnce } from '../waits/history.ts';
 import { linkFor } from '../waits/links.ts';
 import { type Person, undecided, type Wait } from '../waits/wait.ts';
 import { findMember } from '../workspace/members.ts';
 import { readCurrentConfig } from '../workspace/settings.ts';
 import { AUTOMATIC_HEADERS, senderOf } from './sender.ts';
-import { ACTIONS, contentOf, gistOf, notesOf, rowsTable, TITLES, type WaitContent } from './wait-content.ts';
+import { ACTIONS, contentOf, notesOf, rowsTable, type WaitContent } from './wait-content.ts';
 import type { Mailed } from './wait-slack.ts';
 
 const MAX_ROWS = 30;

@@ -5,6 +5,7 @@ import { sendRequest } from '../connectors/http/send.ts';
 import type { Backend } from '../runs/backend.ts';
 import { messageOf } from '../values/errors.ts';
 import type { Json, JsonObject } from '../values/json.ts';
+import { gistOf } from '../values/wait-text.ts';
 import type { Settings } from '../vendors/slack/index.ts';
 import * as slack from '../vendors/slack/web-api.ts';
 import { linkFor } from '../waits/links.ts';
@@ -13,7 +14,7 @@ import { derivedId } from '../workspace/ids.ts';
 import { create } from '../workspace/records.ts';
 import { scrub } from '../workspace/scrub.ts';
 import { readSecret } from '../workspace/secrets.ts';
-import { ACTIONS, gistOf, notesOf, type WaitContent } from './wait-content.ts';
+import { ACTIONS, notesOf, type WaitContent } from './wait-content.ts';
 
 /** For all of a mailing's messages together, since a worker or a request is waiting. */
 const BUDGET_MS = 5000;

@@ -1,8 +1,8 @@
 import type { Platform } from '../platform/ports.ts';
 import { messageOf, Refusal } from '../values/errors.ts';
 import { FieldRefusal } from '../values/form/answer.ts';
-import { readEdit } from '../values/form/edit.ts';
-import { checkValue, type Json, type JsonObject, jsonEquals, preview, stringifyJson } from '../values/json.ts';
+import { readEdits } from '../values/form/edit.ts';
+import { checkValue, type Json, type JsonObject, preview, stringifyJson } from '../values/json.ts';
 import { schemaFaults } from '../values/schema.ts';
 import { unpack } from '../workspace/packed.ts';
 import type { Wait } from './wait.ts';
@@ -16,18 +16,6 @@ export interface Edit {
   before: JsonObject;
   after: JsonObject;
   data: JsonObject;
-}
-
-function changedValues(data: JsonObject, given: JsonObject): JsonObject {
-  const changed: [string, Json][] = [];
-  const faults = new Map<string, string>();
-  for (const [key, value] of Object.entries(given)) {
-    const reading = readEdit(data[key] as Json, value);
-    if ('fault' in reading) faults.set(key, reading.fault);
-    else if (!jsonEquals(reading.value, data[key])) changed.push([key, reading.value]);
-  }
-  if (faults.size > 0) throw new FieldRefusal(faults);
-  return Object.fromEntries(changed);
 }
 
 async function checkWhole({ blobs }: Platform, { schema, edits }: Wait, { before, after, data }: Edit): Promise<void> {
@@ -60,7 +48,8 @@ export async function checkEdit(platform: Platform, wait: Wait, given: JsonObjec
     throw new Refusal('invalid', `${preview(stray)} cannot be edited. ${others}`);
   }
   const data = (await unpack(platform.blobs, wait.data)) as JsonObject;
-  const after = changedValues(data, given);
+  const { changed: after, faults } = readEdits(data, Object.entries(given));
+  if (faults.size > 0) throw new FieldRefusal(faults);
   if (Object.keys(after).length === 0) return undefined;
   const before = Object.fromEntries(Object.keys(after).map((key) => [key, data[key] as Json]));
   const edit = { before, after, data: { ...data, ...after } };

@@ -8,8 +8,8 @@ import { readCurrentConfig } from '../workspace/settings.ts';
 import { attemptChange, checkOpen } from './attempt.ts';
 import { changeWait } from './close.ts';
 import type { HistoryEvent, Visitor } from './history.ts';
-import { whyBarred } from './vote.ts';
-import { hasVoted, isAsked, type Person, undecided, type Wait } from './wait.ts';
+import { checkUndecided, whyBarred } from './vote.ts';
+import { isAsked, type Person, undecided, type Wait } from './wait.ts';
 
 const MAX_REASSIGNMENTS = 50;
 
@@ -21,7 +21,9 @@ export interface Reassignment extends Visitor {
   to: string;
 }
 
-function whosePlace(wait: Wait, { by, from, asOwner }: Reassignment): string {
+type Leaving = Pick<Reassignment, 'by' | 'from' | 'asOwner'>;
+
+function whosePlace(wait: Wait, { by, from, asOwner }: Leaving): string {
   if (from !== undefined) return normalAddress(from);
   if (!asOwner || isAsked(wait, by)) return by;
   const [only, ...others] = undecided(wait).map(({ email }) => email);
@@ -29,7 +31,8 @@ function whosePlace(wait: Wait, { by, from, asOwner }: Reassignment): string {
   throw new Refusal('invalid', `Say with \`from\` whose place to hand over: ${[only, ...others].join(', ')}.`);
 }
 
-function leaver(config: Config, wait: Wait, request: Reassignment): Person {
+export function leaver(config: Config, wait: Wait, request: Leaving): Person {
+  if (wait.kind === 'unknown_write') throw new Refusal('invalid', 'Any operator may resolve an unknown write.');
   const from = whosePlace(wait, request);
   if (!request.asOwner) {
     const barred = from === request.by ? whyBarred(config, wait, from) : "Only an owner may reassign another's place.";
@@ -37,7 +40,7 @@ function leaver(config: Config, wait: Wait, request: Reassignment): Person {
   }
   const person = wait.people.find(({ email }) => email === from);
   if (!person) throw new Refusal('invalid', `${from} is not among those asked, so has no place to hand over.`);
-  if (hasVoted(wait, from)) throw new Refusal('conflict', `${from} has already voted.`);
+  checkUndecided(wait, from);
   return person;
 }
 
@@ -63,7 +66,6 @@ export async function reassign(backend: Backend, organization: string, id: strin
     const wait = seen.value;
     // The write before may have gone through, with its answer lost.
     if (wait.people.some(({ email, turn }) => email === attempted?.email && turn === attempted.turn)) return wait;
-    if (wait.kind === 'unknown_write') throw new Refusal('invalid', 'Any operator may resolve an unknown write.');
     const from = leaver(config, wait, request);
     await checkOpen(backend, wait);
     checkSuccessor(config, wait, to);

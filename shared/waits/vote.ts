@@ -52,6 +52,10 @@ export function whyBarred(config: Config, wait: Wait, email: string): string | u
   return person.member && !member ? `${email} is no longer a member.` : undefined;
 }
 
+export function checkUndecided(wait: Wait, email: string): void {
+  if (hasVoted(wait, email)) throw new Refusal('conflict', `${email} has already voted.`);
+}
+
 function checkBallot({ kind }: Wait, { decision, comment = '' }: Ballot): void {
   if (!DECISIONS[kind].includes(decision)) {
     throw new Refusal('invalid', `This wait takes one of these answers: ${DECISIONS[kind].join(', ')}.`);
@@ -73,7 +77,7 @@ async function knowsData(backend: Backend, wait: Wait, { by, dataHash }: Ballot)
 
 async function checkOpenTo(backend: Backend, wait: Wait, ballot: Ballot): Promise<void> {
   await checkOpen(backend, wait);
-  if (hasVoted(wait, ballot.by)) throw new Refusal('conflict', `${ballot.by} has already voted.`);
+  checkUndecided(wait, ballot.by);
   if (await knowsData(backend, wait, ballot)) return;
   const how = ballot.via === 'link' ? '' : `, with \`stepwell waits show ${wait.id}\` under your own name`;
   throw new Refusal('conflict', `The data has changed since it was shown to you. Look at it again${how}.`);

@@ -1,9 +1,10 @@
 import { html } from 'hono/html';
-import { type Html, legible } from '../../channels/wait-content.ts';
+import type { Html } from '../../channels/wait-content.ts';
 import { editText } from '../../values/form/edit.ts';
 import type { Field, FormField } from '../../values/form/fields.ts';
 import type { Json } from '../../values/json.ts';
 import { isNumeric } from '../../values/numbers.ts';
+import { legible } from '../../values/wait-text.ts';
 import { EDIT_PREFIX } from './form.ts';
 
 /** A form as it was sent, and what is wrong with it, by the name of each field. */

@@ -1,10 +1,11 @@
 import { html } from 'hono/html';
-import { type Html, legible } from '../../channels/wait-content.ts';
+import type { Html } from '../../channels/wait-content.ts';
 import type { Backend } from '../../runs/backend.ts';
 import type { OpenForm } from '../../triggers/form.ts';
 import type { Refusal } from '../../values/errors.ts';
 import { FieldRefusal } from '../../values/form/answer.ts';
 import type { Field, FormField } from '../../values/form/fields.ts';
+import { legible } from '../../values/wait-text.ts';
 import { randomHex } from '../../workspace/ids.ts';
 import { REFUSAL_STATUS } from '../responses.ts';
 import { fieldInput, labelled, labelOf } from './field-inputs.ts';

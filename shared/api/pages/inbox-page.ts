@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
-import { gistOf, type Html, legible, readableTime, TITLES } from '../../channels/wait-content.ts';
+import { type Html, readableTime } from '../../channels/wait-content.ts';
 import type { Backend } from '../../runs/backend.ts';
+import { gistOf, legible, TITLES } from '../../values/wait-text.ts';
 import { listInbox } from '../../waits/inbox.ts';
 import { tokenFor } from '../../waits/links.ts';
 import type { Person, Wait } from '../../waits/wait.ts';

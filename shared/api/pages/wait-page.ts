@@ -1,37 +1,17 @@
 import { html } from 'hono/html';
-import { contentOf, type Html, legible, readableTime, rowsOf, rowsTable } from '../../channels/wait-content.ts';
+import { contentOf, type Html, readableTime, rowsTable } from '../../channels/wait-content.ts';
 import type { Backend } from '../../runs/backend.ts';
-import type { Field } from '../../values/form/fields.ts';
-import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../../values/json.ts';
+import { type Json, type JsonObject, stringifyJson } from '../../values/json.ts';
+import { legible, OUTCOMES, rowsOfAnswer, TEXT_ANSWER, VOTES } from '../../values/wait-text.ts';
 import { fieldsOf } from '../../waits/answer.ts';
 import { isOverdue } from '../../waits/close.ts';
 import { MAX_EDIT_BYTES } from '../../waits/edits.ts';
 import type { Link } from '../../waits/links.ts';
 import { MAX_COMMENT_LENGTH } from '../../waits/vote.ts';
-import { hasVoted, type Vote, type Wait, type WaitOutcome } from '../../waits/wait.ts';
+import { hasVoted, type Vote, type Wait } from '../../waits/wait.ts';
 import { unpack } from '../../workspace/packed.ts';
 import { type Attempt, editInput, fieldInput } from './field-inputs.ts';
 import { page } from './layout.ts';
-
-const OUTCOMES: Record<WaitOutcome, string> = {
-  approved: 'Approved',
-  rejected: 'Rejected',
-  answered: 'Answered',
-  expired: 'Expired',
-  cancelled: 'No longer needed',
-  happened: 'Marked as done',
-  resend: 'Sent again',
-  fail: 'Step failed',
-};
-
-const VOTES: Record<Vote['decision'], string> = {
-  approve: 'approved',
-  reject: 'rejected',
-  answer: 'answered',
-  happened: 'said that it happened',
-  resend: 'had it sent again',
-  fail: 'failed the step',
-};
 
 const CONTROLS = {
   approval: html`<div class="buttons">
@@ -45,9 +25,6 @@ const CONTROLS = {
 <button name="decision" value="resend">Send it again</button>
 <button class="stop" name="decision" value="fail">Fail the step</button></div>`,
 };
-
-/** What the page asks for where a question has no fields. */
-export const TEXT_ANSWER: Field = { name: 'answer', type: 'text', label: 'Your answer', required: true };
 
 async function editInputs({ blobs }: Backend, wait: Wait, attempt: Attempt): Promise<Html | false> {
   const data = (await unpack(blobs, wait.data)) as JsonObject;
@@ -113,7 +90,7 @@ ${(wait.kind !== 'question' || voted) && wait.votes.map(voteNotice)}
 <p class="text">${description}</p>
 ${changes.length > 0 && html`<p class="notice">${changes.join(' ')}</p>`}
 ${rowsTable(rows)}
-${own && rowsTable(rowsOf(isJsonObject(own) ? own : { answer: own }))}
+${own && rowsTable(rowsOfAnswer(own))}
 ${outcome || voted ? '' : await form(backend, wait, email, objection ?? {})}
 <p class="soft"><a href="${token}/inbox">Everything that waits for you</a></p>
 <p class="soft">Step ${wait.path} of run ${wait.run}</p>`;

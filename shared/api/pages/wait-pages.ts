@@ -5,6 +5,7 @@ import { Refusal } from '../../values/errors.ts';
 import { FieldRefusal } from '../../values/form/answer.ts';
 import type { Field } from '../../values/form/fields.ts';
 import { type JsonObject, parseUntrustedJson } from '../../values/json.ts';
+import { TEXT_ANSWER } from '../../values/wait-text.ts';
 import { fieldsOf } from '../../waits/answer.ts';
 import { noteRefusal, noteView } from '../../waits/history.ts';
 import { type Link, openLink } from '../../waits/links.ts';
@@ -19,7 +20,7 @@ import { attemptIn, EDIT_PREFIX, type Form, readForm } from './form.ts';
 import { inboxPage } from './inbox-page.ts';
 import { page, redirect } from './layout.ts';
 import { signedInAs, signIn } from './sign-in-page.ts';
-import { type Objection, TEXT_ANSWER, waitPage } from './wait-page.ts';
+import { type Objection, waitPage } from './wait-page.ts';
 
 const notice = (title: string, text: string, status?: number): Promise<Response> =>
   page(title, html`<h1>${title}</h1><p>${text}</p>`, status);

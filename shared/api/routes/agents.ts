@@ -1,10 +1,15 @@
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { promote, rollBack, setPaused } from '../../releases/live.ts';
-import { type AgentRecord, listAgents, listReleases, readAgent } from '../../workspace/agents.ts';
+import { type AgentRecord, currentRelease, listAgents, listReleases, readAgent } from '../../workspace/agents.ts';
+import { readBundle } from '../../workspace/bundles.ts';
 import { reachesAgent } from '../agent-limit.ts';
+import { listedAgentView } from '../agent-views.ts';
 import { authorOf } from '../auth.ts';
 import { pageOf, type Route, route } from '../route.ts';
 import { type AgentView, agentDetailView, agentView, isoTime } from '../views.ts';
+
+const READS_AT_ONCE = 16;
 
 function presentAgent({ name, live, draft, paused }: AgentRecord): AgentView {
   return { name, live: live ? Number(live.version) : null, hasDraft: draft !== undefined, paused };
@@ -46,13 +51,17 @@ export const agentRoutes: Route[] = [
     summary: 'List agents.',
     access: 'viewer',
     tie: 'handler',
-    answer: pageOf(agentView),
-    handle: async (call) => ({
-      items: (await listAgents(call.backend, call.organization))
-        .filter(({ name, live, draft }) => (live ?? draft) && reachesAgent(call, name))
-        .map(presentAgent),
-      cursor: null,
-    }),
+    answer: pageOf(listedAgentView),
+    async handle(call) {
+      const { backend, organization } = call;
+      const records = await listAgents(backend, organization);
+      const reached = records.filter(({ name, live, draft }) => (live ?? draft) && reachesAgent(call, name));
+      const items = await pLimit(READS_AT_ONCE).map(reached, async (record) => {
+        const { agent } = await readBundle(backend, organization, currentRelease(record).hash);
+        return { ...presentAgent(record), trigger: agent.trigger.type, description: agent.description };
+      });
+      return { items, cursor: null };
+    },
   }),
   route({
     method: 'get',

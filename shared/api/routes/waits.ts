@@ -4,14 +4,15 @@ import { address } from '../../steps/people.ts';
 import { Refusal } from '../../values/errors.ts';
 import { noteView } from '../../waits/history.ts';
 import { listInbox } from '../../waits/inbox.ts';
+import { powersOf } from '../../waits/powers.ts';
 import { reassign } from '../../waits/reassign.ts';
 import { type Ballot, castVote, whyBarred } from '../../waits/vote.ts';
-import { isAsked, listOpenWaits, readWait } from '../../waits/wait.ts';
+import { isAsked, listOpenWaits, readWait, type Wait } from '../../waits/wait.ts';
 import { keepWithinLimit } from '../agent-limit.ts';
 import { authorize, authorOf, type Principal } from '../auth.ts';
-import { presentWait } from '../present-wait.ts';
+import { presentProgress, presentWait } from '../present-wait.ts';
 import { type Call, pageOf, paging, type Route, route } from '../route.ts';
-import { type WaitView, waitView } from '../views.ts';
+import { type WaitView, waitProgressView, waitView } from '../views.ts';
 
 const remarks = {
   comment: z.string().optional(),
@@ -20,13 +21,30 @@ const remarks = {
 
 const HOW_TO_BE_NAMED = "Use the emailed link or a member's key, or `--as EMAIL` on the embedded host.";
 
+async function mayOf(call: Call<unknown, unknown>, wait: Wait): Promise<WaitView['may']> {
+  const { backend, config, email, role } = call;
+  return email === undefined ? undefined : powersOf(backend, config, wait, { by: email, asOwner: role === 'owner' });
+}
+
+async function presentWhole(call: Call<unknown, unknown>, wait: Wait): Promise<WaitView> {
+  const [view, may] = await Promise.all([presentWait(call.backend, wait, 'whole'), mayOf(call, wait)]);
+  return { ...view, may };
+}
+
+async function readPermitted(call: Call<unknown, unknown>): Promise<Wait> {
+  const { backend, organization, config, email, param } = call;
+  const { value: wait } = await readWait(backend, organization, param('id'));
+  if (email === undefined || !isAsked(wait, email) || whyBarred(config, wait, email)) authorize(call, 'viewer');
+  return wait;
+}
+
 async function vote(call: Call<unknown, unknown>, ballot: Omit<Ballot, 'by' | 'via'>): Promise<WaitView> {
   const { backend, organization, email, embedded, param } = call;
   if (email === undefined && !(embedded && ballot.decision === 'answer')) {
     throw new Refusal('invalid', `A decision is made by a named person. ${HOW_TO_BE_NAMED}`);
   }
   const wait = await castVote(backend, organization, param('id'), { ...ballot, ...authorOf(call) });
-  return presentWait(backend, wait, 'whole');
+  return presentWhole(call, wait);
 }
 
 function inboxOwner({ email }: Principal): string {
@@ -68,12 +86,22 @@ export const waitRoutes: Route[] = [
     tie: 'wait',
     answer: waitView,
     async handle(call) {
-      const { backend, organization, email, param, request } = call;
-      const { value: wait } = await readWait(backend, organization, param('id'));
-      if (email === undefined || !isAsked(wait, email) || whyBarred(call.config, wait, email))
-        authorize(call, 'viewer');
-      if (request.method !== 'HEAD') await noteView(backend, wait, authorOf(call));
-      return presentWait(backend, wait, 'whole');
+      const wait = await readPermitted(call);
+      if (call.request.method !== 'HEAD') await noteView(call.backend, wait, authorOf(call));
+      return presentWhole(call, wait);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/v1/waits/{id}/progress',
+    summary: 'Read how a wait stands, without its data. This is not recorded, so it may be polled.',
+    access: 'named',
+    tie: 'wait',
+    answer: waitProgressView,
+    async handle(call) {
+      const wait = await readPermitted(call);
+      const [view, may] = await Promise.all([presentProgress(call.backend, wait), mayOf(call, wait)]);
+      return { ...view, may };
     },
   }),
   route({
@@ -118,7 +146,7 @@ export const waitRoutes: Route[] = [
     async handle(call) {
       const { backend, organization, role, param, body } = call;
       const request = { ...body, ...authorOf(call), asOwner: role === 'owner' };
-      return presentWait(backend, await reassign(backend, organization, param('id'), request), 'whole');
+      return presentWhole(call, await reassign(backend, organization, param('id'), request));
     },
   }),
   route({

@@ -1,5 +1,13 @@
 import { messageOf } from '../errors.ts';
-import { describeValue, isJsonObject, type Json, parseUntrustedJson, stringifyJson } from '../json.ts';
+import {
+  describeValue,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  jsonEquals,
+  parseUntrustedJson,
+  stringifyJson,
+} from '../json.ts';
 import { isNumeric } from '../numbers.ts';
 import { type Reading, readBoolean, readNumber } from './typed.ts';
 
@@ -54,8 +62,23 @@ function readTyped(old: Json, text: string): Reading {
 }
 
 /** Takes what replaces `old` as JSON of the same type, or as the text that a person typed. Anything may replace null. */
-export function readEdit(old: Json, given: Json): Reading {
+function readEdit(old: Json, given: Json): Reading {
   const reading = typeof given === 'string' ? readTyped(old, given) : { value: given };
   const fault = 'value' in reading && mismatch(old, reading.value, '');
   return fault ? { fault } : reading;
+}
+
+/** The new values that differ from the data's, and by key what is wrong with the others. */
+export function readEdits(
+  data: JsonObject,
+  given: Iterable<[string, Json]>,
+): { changed: JsonObject; faults: Map<string, string> } {
+  const changed: [string, Json][] = [];
+  const faults = new Map<string, string>();
+  for (const [key, value] of given) {
+    const reading = readEdit(data[key] as Json, value);
+    if ('fault' in reading) faults.set(key, reading.fault);
+    else if (!jsonEquals(reading.value, data[key])) changed.push([key, reading.value]);
+  }
+  return { changed: Object.fromEntries(changed), faults };
 }

@@ -140,6 +140,7 @@ export async function openHost(options: HostOptions): Promise<Host> {
   // A test case runs its own agent alone.
   events.subscribe((event) => (standInsOf(backend) ? undefined : own.deliver(event)));
   const loaders = new Map<string, LoadProject>();
+  let firstOrganization = '';
   let resumed: Promise<void> | undefined;
   let stopSweeping: (() => Promise<void>) | undefined;
 
@@ -176,9 +177,10 @@ export async function openHost(options: HostOptions): Promise<Host> {
   return {
     backend,
     engine,
-    app: createApp(backend, join(packageRoot(), 'dist', 'browser')),
+    app: createApp(backend, join(packageRoot(), 'dist', 'browser'), () => firstOrganization),
     async load(project, releases, guests = []) {
       await store(project, releases);
+      firstOrganization = project.file.organization;
       const listed = guests.map(({ file }) => file.organization);
       for (const removed of await serveOnlyGuests(backend, project.file.organization, listed)) loaders.delete(removed);
       for (const guest of guests) await store(guest, guest.releases);

@@ -62,6 +62,7 @@ export class Stepwell extends Construct {
       deadLetterQueue: deadLetters.failed,
     };
     this.functions = createFunctions(this, functionProps);
+    this.functions.api.addEnvironment('STEPWELL_ORGANIZATION', config.organization);
     if (releases.some(({ bundle }) => usesPython(bundle))) createPython(this, functionProps);
     this.mailRuleSet = receiveMail(this, [deployment, ...guests], functionProps);
     grantMessengers(this, releases, this.functions, functionProps);

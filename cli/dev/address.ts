@@ -14,6 +14,7 @@ export const TOKEN_HEADER = 'stepwell-dev-token';
 export const AS_HEADER = 'stepwell-dev-as';
 export const ORGANIZATION_HEADER = 'stepwell-dev-organization';
 export const RELOAD_PATH = '/dev/reload';
+export const CONSOLE_PATH = '/dev/console';
 
 const addressFile = (dataDir: string): string => join(dataDir, 'dev.json');
 const lastUrlFile = (dataDir: string): string => join(dataDir, 'last-url');

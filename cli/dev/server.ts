@@ -3,12 +3,13 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { consoleAddress } from '../../shared/api/console/ticket.ts';
 import { jsonResponse, problemResponse } from '../../shared/api/responses.ts';
 import { hasCode } from '../../shared/platform/local/files.ts';
 import { Refusal } from '../../shared/values/errors.ts';
 import { sha256 } from '../../shared/workspace/ids.ts';
 import type { Host } from '../embedded-host.ts';
-import { AS_HEADER, localUrl, ORGANIZATION_HEADER, RELOAD_PATH, TOKEN_HEADER } from './address.ts';
+import { AS_HEADER, CONSOLE_PATH, localUrl, ORGANIZATION_HEADER, RELOAD_PATH, TOKEN_HEADER } from './address.ts';
 import type { Reloader } from './reloader.ts';
 
 /** `address` is the other end of the socket. */
@@ -71,6 +72,12 @@ export function devHandler({ app, backend }: Host, reloader: Reloader, token: st
       organization: named ?? reloader.organization,
       as: as === null ? undefined : decodeURIComponent(as),
     };
+    if (new URL(request.url).pathname === CONSOLE_PATH) {
+      return consoleAddress(backend, caller.organization, caller.as).then(
+        (url) => jsonResponse({ url }),
+        (error) => problemResponse(backend.log, error),
+      );
+    }
     return app.fetch(request, { caller: { ...caller, embedded: true } });
   };
 }

@@ -4,9 +4,10 @@ import type { Backend } from '../runs/backend.ts';
 import { Refusal } from '../values/errors.ts';
 import { MAX_VALUE_BYTES, parseUntrustedJson } from '../values/json.ts';
 import { confine } from './agent-limit.ts';
-import { authenticate, authorize, type Caller } from './auth.ts';
+import { authenticate, authorize, type Caller, type Principal } from './auth.ts';
 import { readBody } from './body.ts';
 import { createChatApp } from './chat/app.ts';
+import { createConsoleApp } from './console/app.ts';
 import { createHooksApp } from './hooks.ts';
 import { createCallbackPages, createSignInPages } from './oauth.ts';
 import { openApiDocument } from './openapi.ts';
@@ -15,6 +16,7 @@ import { createWaitPages } from './pages/wait-pages.ts';
 import { jsonResponse, noSuchRoute, problemResponse } from './responses.ts';
 import { type Route, rawAnswer } from './route.ts';
 import { ROUTES } from './routes/index.ts';
+import { authenticateSession, sessionOrganizationOf } from './session-auth.ts';
 
 export type AppEnv = { Bindings: { caller?: Caller; address?: string | undefined } };
 
@@ -32,8 +34,13 @@ async function jsonBody(request: Request): Promise<unknown> {
   return text === '' ? {} : parseUntrustedJson(text);
 }
 
+function identify(backend: Backend, route: Route, request: Request, caller: Caller | undefined): Promise<Principal> {
+  const organization = !caller && route.path.startsWith('/v1/') ? sessionOrganizationOf(request) : undefined;
+  return organization ? authenticateSession(backend, organization, request) : authenticate(backend, request, caller);
+}
+
 async function serve(backend: Backend, route: Route, { req, env }: Context<AppEnv>): Promise<Response> {
-  const principal = await authenticate(backend, req.raw, env?.caller);
+  const principal = await identify(backend, route, req.raw, env?.caller);
   authorize(principal, route.access);
   const param = (name: string): string => req.param(name) ?? '';
   await confine({ ...principal, backend, param }, route.tie);
@@ -51,7 +58,7 @@ async function serve(backend: Backend, route: Route, { req, env }: Context<AppEn
 }
 
 /** The whole HTTP interface, on either host. `scripts` is the folder that holds the built browser code. */
-export function createApp(backend: Backend, scripts: string): Hono<AppEnv> {
+export function createApp(backend: Backend, scripts: string, firstOrganization: () => string): Hono<AppEnv> {
   const app = new Hono<AppEnv>();
   for (const route of ROUTES) {
     // A parameter is part of a key, so it may hold neither the separator nor more than a key can.
@@ -67,6 +74,7 @@ export function createApp(backend: Backend, scripts: string): Hono<AppEnv> {
     .route('/', createWaitPages(backend))
     .route('/', createFormPages(backend))
     .route('/', createChatApp(backend, scripts))
+    .route('/', createConsoleApp(backend, scripts, firstOrganization))
     .notFound(noSuchRoute)
     .onError((error) => {
       const response = problemResponse(backend.log, error);

@@ -2,6 +2,7 @@ import type { Config } from '../definition/config.ts';
 import type { Backend } from '../runs/backend.ts';
 import { Refusal } from '../values/errors.ts';
 import { mayActAs, normalAddress, type Role } from '../values/members.ts';
+import type { Session } from '../waits/sessions.ts';
 import { type ApiKey, findApiKey } from '../workspace/api-keys.ts';
 import type { Author } from '../workspace/audit.ts';
 import { findMember } from '../workspace/members.ts';
@@ -27,6 +28,8 @@ export interface Principal {
   /** The host has authenticated them, so they could act as any member. */
   byHost?: true;
   key?: ApiKey;
+  /** Set for a member who has signed in with a browser. */
+  session?: Session;
   /** Set for a key that is limited to this agent. */
   onlyAgent?: string | undefined;
 }
@@ -34,7 +37,7 @@ export interface Principal {
 /** `named` leaves the check to the record: approving depends on being named, not on rank. */
 export type Access = Role | 'named';
 
-async function principalOf(backend: Backend, { organization, as, embedded }: Caller): Promise<Principal> {
+export async function principalOf(backend: Backend, { organization, as, embedded }: Caller): Promise<Principal> {
   const config = await readCurrentConfig(backend, organization);
   if (as === undefined) return { organization, config, email: undefined, role: 'owner', embedded };
   refuseIfRemoved(config);
@@ -56,10 +59,10 @@ export async function authenticate(backend: Backend, request: Request, caller: C
   return { ...principal, key, onlyAgent: key.agent };
 }
 
-export function authorOf({ email, embedded, key }: Principal): Author & { via: 'api' | 'host' } {
+export function authorOf({ email, embedded, key, session }: Principal): Author & { via: 'api' | 'console' | 'host' } {
   return email === undefined
     ? { by: embedded ? 'local' : 'aws', via: 'host' }
-    : { by: email, via: 'api', keyId: key?.id };
+    : { by: email, via: session ? 'console' : 'api', keyId: key?.id };
 }
 
 export function authorize({ email, role }: Principal, access: Access): void {

@@ -8,7 +8,8 @@ import { REFUSAL_STATUS } from './responses.ts';
 
 const ORGANIZATION = `:organization${NAME_PATTERN}`;
 
-async function shown(title: string, work: Promise<Response>): Promise<Response> {
+/** A refusal becomes a page. */
+export async function shown(title: string, work: Promise<Response>): Promise<Response> {
   try {
     return await work;
   } catch (error) {

@@ -85,7 +85,7 @@ const historyView = z.object({
   ]),
   at: time,
   by: z.string().optional(),
-  via: z.enum(['link', 'api', 'host']).optional(),
+  via: z.enum(['link', 'api', 'console', 'host']).optional(),
   dataHash: z.string().optional(),
   approvers: z.array(z.string()).optional(),
   from: z.string().optional(),

@@ -7,7 +7,6 @@ import { expiring, put, read, replace } from '../workspace/records.ts';
 import { sameText, signerOf } from './links.ts';
 
 export const CODE_MINUTES = 10;
-export const SESSION_SECONDS = 3600;
 const CODE_DIGITS = 8;
 const MAX_TRIES = 5;
 const HOUR_MS = 3_600_000;
@@ -55,8 +54,8 @@ export async function issueCode(backend: Backend, claimant: Claimant): Promise<s
   }
 }
 
-/** Gives a session for the right code. A try is counted before it is answered, so tries at once gain nothing. */
-export async function redeemCode(backend: Backend, claimant: Claimant, typed: string): Promise<string> {
+/** Refuses any but the right code. A try is counted before it is answered, so tries at once gain nothing. */
+export async function redeemCode(backend: Backend, claimant: Claimant, typed: string): Promise<void> {
   const given = await digestOf(backend, claimant, typed.replace(/[\s-]/g, ''));
   for (;;) {
     const seen = await read<Challenge>(backend.table, keyOf(claimant));
@@ -69,24 +68,6 @@ export async function redeemCode(backend: Backend, claimant: Claimant, typed: st
     const tried = { ...seen.value, tries: tries + 1, digest: right ? null : digest };
     if (!(await backend.table.write([expiring(replace(seen, tried), now + HOUR_MS)]))) continue;
     if (!right) throw new Refusal('forbidden', 'That is not the code. Look at the latest mail.');
-    return sessionFor(backend, claimant.organization, claimant.email, now + SESSION_SECONDS * 1000);
+    return;
   }
-}
-
-export async function sessionFor(
-  backend: Backend,
-  organization: string,
-  email: string,
-  until: number,
-): Promise<string> {
-  const signature = (await signerOf(backend, organization))('session', email, until);
-  return [Buffer.from(email).toString('base64url'), until, signature].join('.');
-}
-
-/** Whose session it is, if it is this organization's and still good. */
-export async function openSession(backend: Backend, organization: string, session = ''): Promise<string | undefined> {
-  const [person = '', until] = session.split('.');
-  if (!(backend.clock.now() < Number(until))) return undefined;
-  const email = Buffer.from(person, 'base64url').toString();
-  return sameText(await sessionFor(backend, organization, email, Number(until)), session) ? email : undefined;
 }

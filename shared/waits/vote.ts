@@ -79,7 +79,10 @@ async function checkOpenTo(backend: Backend, wait: Wait, ballot: Ballot): Promis
   await checkOpen(backend, wait);
   checkUndecided(wait, ballot.by);
   if (await knowsData(backend, wait, ballot)) return;
-  const how = ballot.via === 'link' ? '' : `, with \`stepwell waits show ${wait.id}\` under your own name`;
+  const how =
+    ballot.via === 'link' || ballot.via === 'console'
+      ? ''
+      : `, with \`stepwell waits show ${wait.id}\` under your own name`;
   throw new Refusal('conflict', `The data has changed since it was shown to you. Look at it again${how}.`);
 }
 

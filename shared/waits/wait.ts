@@ -23,7 +23,7 @@ export interface Person {
 }
 
 /** `host` is someone whom the host has authenticated, who need not be named. */
-export type Via = 'link' | 'api' | 'host';
+export type Via = 'link' | 'api' | 'console' | 'host';
 
 export interface Vote {
   by: string;

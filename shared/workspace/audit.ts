@@ -10,7 +10,7 @@ export type AuditKind = (typeof AUDIT_KINDS)[number];
 export interface Author {
   /** An address or, for someone who acts as no person, `local`, `aws` or `project`. */
   by: string;
-  via: 'api' | 'link' | 'host' | 'deploy';
+  via: 'api' | 'console' | 'link' | 'host' | 'deploy';
   /** The id of the API key that they used. */
   keyId?: string | undefined;
 }

@@ -1,28 +1,31 @@
-import { parse, serialize } from 'hono/utils/cookie';
+import { type CookieOptions, parse, serialize } from 'hono/utils/cookie';
 import type { Backend } from '../../runs/backend.ts';
 import { Refusal } from '../../values/errors.ts';
 import { randomHex } from '../../workspace/ids.ts';
 import { TICKET_MS } from '../../workspace/tickets.ts';
 
-const ATTRIBUTES = { path: '/', httpOnly: true, sameSite: 'Lax', maxAge: TICKET_MS / 1000 } as const;
+const BROWSER = 'stepwell-browser';
 
-/** Safari keeps no `Secure` cookie from plain HTTP, even on loopback. */
-const cookieOf = ({ publicUrl }: Backend): { name: string; secure: boolean } =>
-  publicUrl.startsWith('https:')
-    ? { name: '__Host-stepwell-browser', secure: true }
-    : { name: 'stepwell-browser', secure: false };
+/**
+ * Lax, since people arrive from their mail or a provider. Safari keeps no `Secure` cookie from plain HTTP, even on
+ * loopback.
+ */
+export function cookieOf({ publicUrl }: Backend, name: string): { name: string; attributes: CookieOptions } {
+  const secure = publicUrl.startsWith('https:');
+  return { name: secure ? `__Host-${name}` : name, attributes: { path: '/', httpOnly: true, sameSite: 'Lax', secure } };
+}
 
 /** The secret by which a browser that comes back from another site is known. Empty if it has none. */
 export function browserOf(backend: Backend, { headers }: Request): string {
-  const { name } = cookieOf(backend);
+  const { name } = cookieOf(backend, BROWSER);
   return parse(headers.get('cookie') ?? '', name)[name] ?? '';
 }
 
 /** A browser keeps the secret that it has, so that one tab does not undo what another began. */
 export function markBrowser(backend: Backend, request: Request): { browser: string; cookie: string } {
-  const { name, secure } = cookieOf(backend);
+  const { name, attributes } = cookieOf(backend, BROWSER);
   const browser = browserOf(backend, request) || randomHex(32);
-  return { browser, cookie: serialize(name, browser, { ...ATTRIBUTES, secure }) };
+  return { browser, cookie: serialize(name, browser, { ...attributes, maxAge: TICKET_MS / 1000 }) };
 }
 
 /** SameSite lets a sibling domain's posts through. A client that sends neither header is no browser. */

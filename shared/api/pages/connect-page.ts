@@ -5,7 +5,7 @@ import { Refusal } from '../../values/errors.ts';
 import { markBrowser, refuseCrossSite } from './browser.ts';
 import { page } from './layout.ts';
 import { memberSignInPage, signInMember } from './member-sign-in.ts';
-import { signedInAs } from './sign-in-page.ts';
+import { signedInAs } from './session-cookie.ts';
 
 const anothers = (session: string): Refusal =>
   new Refusal(

@@ -12,7 +12,8 @@ import { readCurrentConfig } from '../../workspace/settings.ts';
 import { REFUSAL_STATUS } from '../responses.ts';
 import { readForm } from './form.ts';
 import { page, redirect } from './layout.ts';
-import { CODE_INPUT, sessionCookie } from './sign-in-page.ts';
+import { sessionCookie } from './session-cookie.ts';
+import { CODE_INPUT } from './sign-in-page.ts';
 
 /** The query that marks a post as part of signing in, so that no other post's body is read here. */
 export const SIGN_IN_QUERY = 'sign-in';
@@ -31,9 +32,17 @@ interface Progress {
   refusal?: Refusal;
 }
 
-async function singleSignOnLink(backend: Backend, organization: string, { url }: Request) {
+/** The page that signing in stands in for, and where its forms post. Both keep the page's own query. */
+function addressesOf({ url }: Request): { back: string; action: string } {
+  const { pathname, searchParams: query } = new URL(url);
+  query.delete(SIGN_IN_QUERY);
+  if (query.size === 0) return { back: pathname, action: `?${SIGN_IN_QUERY}` };
+  return { back: `${pathname}?${query}`, action: `?${query}&${SIGN_IN_QUERY}` };
+}
+
+async function singleSignOnLink(backend: Backend, organization: string, back: string) {
   const { signIn } = await readCurrentConfig(backend, organization);
-  const start = `${backend.publicUrl}/sign-in/${organization}?back=${encodeURIComponent(new URL(url).pathname)}`;
+  const start = `${backend.publicUrl}/sign-in/${organization}?back=${encodeURIComponent(back)}`;
   return signIn && html`<p><a href="${start}">Sign in with ${new URL(signIn.oidc.issuer).host}</a></p>`;
 }
 
@@ -43,13 +52,14 @@ export async function memberSignInPage(
   request: Request,
   { email, sent, refusal }: Progress = {},
 ): Promise<Response> {
+  const { back, action } = addressesOf(request);
   const entry = html`<p>If ${email} may use this page, a code has been mailed there. It works for ${CODE_MINUTES} minutes.</p>
-<form method="post" action="?${SIGN_IN_QUERY}"><input type="hidden" name="email" value="${email}">${CODE_INPUT}</form>`;
+<form method="post" action="${action}"><input type="hidden" name="email" value="${email}">${CODE_INPUT}</form>`;
   const content = html`<p class="soft">${organization}</p><h1>Sign in</h1>
 ${refusal && html`<p class="notice bad" role="alert">${refusal.message}</p>`}
 ${sent ? entry : html`<p>This page is for members of ${organization}.</p>`}
-${await singleSignOnLink(backend, organization, request)}
-<form method="post" action="?${SIGN_IN_QUERY}"><label for="email">Email address</label>
+${await singleSignOnLink(backend, organization, back)}
+<form method="post" action="${action}"><label for="email">Email address</label>
 <input id="email" name="email" type="email" autocomplete="email" value="${email}" required>
 <div class="buttons"><button class="${sent ? '' : 'go'}" name="signIn" value="send">${sent ? 'Send a new code' : 'Email me a code'}</button></div></form>`;
   return page('Sign in', content, refusal && REFUSAL_STATUS[refusal.kind]);
@@ -88,8 +98,8 @@ export async function signInMember(
       return await memberSignInPage(backend, organization, request, { email, sent: true });
     }
     progress.sent = true;
-    const session = await redeemCode(backend, claimant, form.get('code') ?? '');
-    return redirect(new URL(request.url).pathname, sessionCookie(session));
+    await redeemCode(backend, claimant, form.get('code') ?? '');
+    return redirect(addressesOf(request).back, await sessionCookie(backend, claimant));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return memberSignInPage(backend, organization, request, {

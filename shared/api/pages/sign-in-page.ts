@@ -1,24 +1,14 @@
 import { html } from 'hono/html';
-import { parse, serialize } from 'hono/utils/cookie';
 import { mailCode } from '../../channels/wait-code-mail.ts';
 import type { Backend } from '../../runs/backend.ts';
 import { Refusal } from '../../values/errors.ts';
 import { noteOnce, noteRefusal } from '../../waits/history.ts';
 import type { Link } from '../../waits/links.ts';
-import { CODE_MINUTES, issueCode, openSession, redeemCode, SESSION_SECONDS } from '../../waits/sign-in.ts';
+import { CODE_MINUTES, issueCode, redeemCode } from '../../waits/sign-in.ts';
 import { REFUSAL_STATUS } from '../responses.ts';
 import { attemptIn, type Form } from './form.ts';
 import { page, redirect } from './layout.ts';
-
-const COOKIE = '__Host-stepwell-session';
-
-/** Lax, since people arrive from their mail. It still keeps the cookie off another site's posts. */
-const ATTRIBUTES = { path: '/', secure: true, httpOnly: true, sameSite: 'Lax', maxAge: SESSION_SECONDS } as const;
-
-export const signedInAs = (backend: Backend, organization: string, { headers }: Request): Promise<string | undefined> =>
-  openSession(backend, organization, parse(headers.get('cookie') ?? '', COOKIE)[COOKIE]);
-
-export const sessionCookie = (session: string): string => serialize(COOKIE, session, ATTRIBUTES);
+import { sessionCookie } from './session-cookie.ts';
 
 export const CODE_INPUT = html`<label for="code">Code</label>
 <input id="code" name="code" inputmode="numeric" autocomplete="one-time-code" required autofocus>
@@ -42,9 +32,9 @@ export async function signIn(backend: Backend, link: Link, form: Form | undefine
   const asked = form.get('signIn');
   try {
     if (asked === 'check') {
-      const session = await redeemCode(backend, claimant, form.get('code') ?? '');
+      await redeemCode(backend, claimant, form.get('code') ?? '');
       await noteOnce(backend, wait, email, { event: 'signed_in', by: email, mark: `signed_in#${wait.edits.length}` });
-      return redirect(back, sessionCookie(session));
+      return redirect(back, await sessionCookie(backend, claimant));
     }
     if (asked !== 'send') throw new Refusal('forbidden', 'Nothing was decided. Sign in first.');
     const code = await issueCode(backend, claimant);

@@ -1,7 +1,6 @@
 import type { Backend } from '../../runs/backend.ts';
 import { networkOf } from '../../triggers/public-limits.ts';
 import { Refusal } from '../../values/errors.ts';
-import { SESSION_SECONDS, sessionFor } from '../../waits/sign-in.ts';
 import { spend } from '../../workspace/allowance.ts';
 import { derivedId, sha256 } from '../../workspace/ids.ts';
 import { findMember } from '../../workspace/members.ts';
@@ -9,15 +8,15 @@ import { readCurrentConfig } from '../../workspace/settings.ts';
 import { issueTicket, redeemTicket, type TicketScope } from '../../workspace/tickets.ts';
 import { browserOf, markBrowser } from './browser.ts';
 import { redirect } from './layout.ts';
-import { sessionCookie } from './sign-in-page.ts';
+import { sessionCookie } from './session-cookie.ts';
 
 // Three legs, since on AWS the function that may open the client's secret may not sign a session, and the reverse.
 
 /** A whole office may share one address. */
 const FROM_ONE_ADDRESS = { limit: 300, windowMs: 3_600_000 };
 
-/** A path here, which no browser can read as another site. */
-const OWN_PATH = /^(\/[\w-]{1,64}){1,4}$/;
+/** A path here, with its query, which no browser can read as another site. */
+const OWN_PATH = /^(\/[\w-][\w.%-]{0,199}){1,8}\/?(\?[\w.%*+=&-]{1,1000})?$/;
 
 const loadOidc = () => import('../../connectors/credentials/oidc.ts');
 
@@ -78,6 +77,5 @@ export async function finishSignIn(backend: Backend, organization: string, reque
   const scope = scopeOf(organization, 'verified', browserOf(backend, request));
   const ticket = await redeemTicket<{ email: string; back: string }>(backend, scope, text);
   if (!ticket) throw stale();
-  const until = backend.clock.now() + SESSION_SECONDS * 1000;
-  return redirect(ticket.value.back, sessionCookie(await sessionFor(backend, organization, ticket.value.email, until)));
+  return redirect(ticket.value.back, await sessionCookie(backend, { organization, email: ticket.value.email }));
 }

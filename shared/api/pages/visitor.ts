@@ -6,7 +6,7 @@ import { refuseLimitedKey } from '../agent-limit.ts';
 import { authenticate, authorize, type Caller } from '../auth.ts';
 import { refuseCrossSite } from './browser.ts';
 import { hasRole, memberSignInPage, SIGN_IN_QUERY, signInMember } from './member-sign-in.ts';
-import { signedInAs } from './sign-in-page.ts';
+import { signedInAs } from './session-cookie.ts';
 
 export interface Visitor {
   actor: Actor | null;

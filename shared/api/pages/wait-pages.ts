@@ -19,7 +19,8 @@ import { refuseCrossSite } from './browser.ts';
 import { attemptIn, EDIT_PREFIX, type Form, readForm } from './form.ts';
 import { inboxPage } from './inbox-page.ts';
 import { page, redirect } from './layout.ts';
-import { signedInAs, signIn } from './sign-in-page.ts';
+import { signedInAs } from './session-cookie.ts';
+import { signIn } from './sign-in-page.ts';
 import { type Objection, waitPage } from './wait-page.ts';
 
 const notice = (title: string, text: string, status?: number): Promise<Response> =>

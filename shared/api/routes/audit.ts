@@ -7,7 +7,7 @@ const auditView = z.object({
   id: z.string(),
   at: z.string(),
   by: z.string().describe('An address, or `local`, `aws` or `project`.'),
-  via: z.enum(['api', 'link', 'host', 'deploy']),
+  via: z.enum(['api', 'console', 'link', 'host', 'deploy']),
   keyId: z.string().nullable().describe('The id of the key that was used.'),
   action: z.string().describe('Its kind, a dot, and what was done.'),
   target: z.string(),

@@ -9,6 +9,7 @@ import { fileRoutes } from './files.ts';
 import { keyRoutes } from './keys.ts';
 import { knowledgeRoutes } from './knowledge.ts';
 import { mailRoutes } from './mail.ts';
+import { meRoutes } from './me.ts';
 import { releaseRoutes } from './releases.ts';
 import { runPartRoutes } from './run-parts.ts';
 import { runRoutes } from './runs.ts';
@@ -29,6 +30,7 @@ export const ROUTES: readonly Route[] = [
   ...waitRoutes,
   ...workspaceRoutes,
   ...knowledgeRoutes,
+  ...meRoutes,
   ...keyRoutes,
   ...auditRoutes,
   ...secretRoutes,

@@ -24,7 +24,7 @@ export interface SchedulerSettings {
   deadLetterArn: string;
 }
 
-/** Only the mail function is told the organization, since an address does not name it. */
+/** Only `mail` and `api` are told the first organization: a mail address does not name it, nor does `/console`. */
 export function variable(name: Variable | 'STEPWELL_ORGANIZATION'): string {
   const value = process.env[name];
   if (!value) throw new Error(`${name} is not set. The Stepwell construct sets it: deploy the stack again.`);

@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { type Context, Hono } from 'hono';
+import { compress } from 'hono/compress';
+import type { Backend } from '../../runs/backend.ts';
+import { Refusal } from '../../values/errors.ts';
+import { readCurrentConfig, refuseIfRemoved } from '../../workspace/settings.ts';
+import { NAME_PATTERN } from '../hooks.ts';
+import { shown } from '../oauth.ts';
+import { refuseCrossSite } from '../pages/browser.ts';
+import { redirect } from '../pages/layout.ts';
+import { memberSignInPage, signInMember } from '../pages/member-sign-in.ts';
+import type { Connection } from '../pages/visitor.ts';
+import { signedInMember } from '../session-auth.ts';
+import { consoleAsset, consolePage } from './files.ts';
+import { cookieForTicket, TICKET_QUERY } from './ticket.ts';
+
+type Env = { Bindings: Connection };
+
+const HOME = `/console/:organization${NAME_PATTERN}`;
+
+const SPENT = 'That address was used or has expired. `stepwell console` opens a new one.';
+
+/** `scripts` is the folder that holds the built browser code. */
+export function createConsoleApp(backend: Backend, scripts: string, firstOrganization: () => string): Hono<Env> {
+  const folder = join(scripts, 'console');
+
+  async function enter({ req, env }: Context<Env>): Promise<Response> {
+    const [organization, request] = [req.param('organization') ?? '', req.raw];
+    refuseIfRemoved(await readCurrentConfig(backend, organization));
+    if (request.method === 'POST') {
+      refuseCrossSite(request);
+      return signInMember(backend, organization, request, env?.address ?? 'unknown', 'viewer');
+    }
+    const ticket = request.method === 'GET' ? req.query(TICKET_QUERY) : undefined;
+    const cookie = ticket && (await cookieForTicket(backend, organization, ticket));
+    if (cookie) return redirect(req.path, cookie);
+    if (await signedInMember(backend, organization, request)) return ticket ? redirect(req.path) : consolePage(folder);
+    return memberSignInPage(backend, organization, request, ticket ? { refusal: new Refusal('forbidden', SPENT) } : {});
+  }
+
+  return new Hono<Env>()
+    .on('GET', ['/console', '/console/'], () => redirect(`/console/${firstOrganization()}`))
+    .get('/console/_assets/:name{[\\w-][\\w.-]{0,200}}', compress(), ({ req }) =>
+      consoleAsset(folder, req.param('name')),
+    )
+    .on(['GET', 'POST'], [HOME, `${HOME}/*`], (context) => shown('Not available', enter(context)));
+}

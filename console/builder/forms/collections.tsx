@@ -1,0 +1,170 @@
+import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react';
+import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react';
+import type { Edit } from '../../../shared/definition/edit/edit.ts';
+import { ERROR, OTHERWISE } from '../../../shared/steps/step.ts';
+import type { Json } from '../../../shared/values/json.ts';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { type Slot, useForm } from './form.ts';
+import { type ControlProps, Group } from './frame.tsx';
+import { NameInput } from './name-input.tsx';
+import { blankOf, kindOf, resolved, valuesOf, variantsOf } from './schema.ts';
+import { Setting } from './setting.tsx';
+import { freeName, memberOf, membersOf } from './slots.ts';
+
+/** What one member is called: a rule of `Rules`, a branch of `Branches`. */
+function nounOf({ label, schema }: Slot): string {
+  if (kindOf(resolved(schema.items ?? {})) === 'rule') return 'rule';
+  return /(?<!s)s$/.test(label) ? label.toLowerCase().replace(/(?<=ch)es$|s$/, '') : 'item';
+}
+
+const titleOf = (noun: string, index: number): string => `${noun.charAt(0).toUpperCase()}${noun.slice(1)} ${index + 1}`;
+
+/** Moves the focus into the row that it adds. */
+function AddButton({ noun, count, edits }: { noun: string; count: number; edits(): Edit[] }): ReactNode {
+  const { readOnly, reshape } = useForm();
+  const button = useRef<HTMLButtonElement>(null);
+  const awaited = useRef<number>(undefined);
+  useEffect(() => {
+    const row = awaited.current === count ? button.current?.previousElementSibling : undefined;
+    row?.querySelector<HTMLElement>('input, select, .cm-content')?.focus();
+    awaited.current = undefined;
+  }, [count]);
+  if (readOnly) return count === 0 && <p className="soft">None</p>;
+  function add(): void {
+    awaited.current = count + 1;
+    reshape(edits());
+  }
+  return (
+    <Button ref={button} look="quiet" icon={Plus} className="setting-add" onClick={add}>
+      Add {noun}
+    </Button>
+  );
+}
+
+function RemoveButton({ label, edits }: { label: string; edits: Edit[] }): ReactNode {
+  const { readOnly, reshape } = useForm();
+  function remove({ currentTarget }: MouseEvent): void {
+    currentTarget.closest('fieldset')?.querySelector<HTMLElement>(':scope > .setting-add')?.focus();
+    reshape(edits);
+  }
+  return !readOnly && <IconButton icon={X} label={`Remove ${label}`} onClick={remove} />;
+}
+
+const without = (slot: Slot, key: string | number, count: number): Edit[] =>
+  count === 1 && !slot.required ? slot.put(undefined) : [{ remove: [...slot.path, key] }];
+
+function MoveButtons({ slot, index, label }: { slot: Slot; index: number; label: string }): ReactNode {
+  const { readOnly, edit } = useForm();
+  const items = slot.value as Json[];
+  const swap = (other: number): void =>
+    edit([
+      { set: [...slot.path, index], value: items[other] as Json },
+      { set: [...slot.path, other], value: items[index] as Json },
+    ]);
+  if (readOnly || items.length < 2) return null;
+  return (
+    <>
+      <IconButton icon={ArrowUp} label={`Move ${label} up`} disabled={index === 0} onClick={() => swap(index - 1)} />
+      <IconButton
+        icon={ArrowDown}
+        label={`Move ${label} down`}
+        disabled={index === items.length - 1}
+        onClick={() => swap(index + 1)}
+      />
+    </>
+  );
+}
+
+export function ListControl({ slot, tools }: ControlProps): ReactNode {
+  const schema = resolved(slot.schema.items ?? {});
+  const items = Array.isArray(slot.value) ? slot.value : [];
+  const noun = nounOf(slot);
+  const isBoxed = ['object', 'rule', 'tagged', 'map', 'list'].includes(kindOf(schema));
+
+  function add(): Edit[] {
+    const exits = items.map((item) => String(membersOf(item).exit));
+    const blank = schema.required?.includes('exit') ? { exit: freeName('match', exits), value: '' } : blankOf(schema);
+    return slot.value === undefined ? slot.put([blank]) : [{ set: [...slot.path, items.length], value: blank }];
+  }
+
+  function row(item: Json, index: number): ReactNode {
+    const label = titleOf(noun, index);
+    const control = <Setting slot={memberOf(slot, index, schema, item, label)} />;
+    const remove = <RemoveButton label={label.toLowerCase()} edits={without(slot, index, items.length)} />;
+    return isBoxed ? (
+      <div key={index} className="setting-box">
+        <div className="setting-head">
+          <span className="soft">{label}</span>
+          <MoveButtons slot={slot} index={index} label={label.toLowerCase()} />
+          {remove}
+        </div>
+        {control}
+      </div>
+    ) : (
+      <div key={index} className="setting-row">
+        {control}
+        {remove}
+      </div>
+    );
+  }
+
+  return (
+    <Group slot={slot} tools={tools} shown={[...items.keys()]}>
+      {items.map(row)}
+      <AddButton noun={noun} count={items.length} edits={add} />
+    </Group>
+  );
+}
+
+/** One text, which becomes a list when a second is added. */
+export function OneOrManyControl({ slot, tools }: ControlProps): ReactNode {
+  const [one = {}, many] = variantsOf(slot.schema);
+  const { value } = slot;
+  if (Array.isArray(value))
+    return <ListControl slot={{ ...slot, schema: { ...slot.schema, ...many } }} tools={tools} />;
+  return (
+    <div className="setting">
+      <Setting slot={{ ...slot, schema: { ...one, description: slot.schema.description } }} />
+      {value !== undefined && <AddButton noun="another" count={1} edits={() => slot.put([value, ''])} />}
+    </div>
+  );
+}
+
+export function MapControl({ slot, tools }: ControlProps): ReactNode {
+  const { reshape, subject } = useForm();
+  const schema = valuesOf(slot.schema);
+  const entries = Object.entries(membersOf(slot.value));
+  const keys = entries.map(([key]) => key);
+  const noun = nounOf(slot);
+  const namesExits = subject.type === 'branch';
+  const taken = namesExits ? [...keys, ERROR, OTHERWISE] : keys;
+
+  function add(): Edit[] {
+    const [key, value] = [freeName(noun.replace(/.* /, ''), taken), blankOf(schema)];
+    return slot.value === undefined ? slot.put({ [key]: value }) : [{ set: [...slot.path, key], value }];
+  }
+
+  // Keyed by place, so that a renamed entry keeps the focus.
+  const row = ([key, value]: [string, Json], index: number): ReactNode => (
+    <div key={index} className="setting-box">
+      <div className="setting-row">
+        <NameInput
+          aria-label={`Name of ${noun} ${index + 1}`}
+          name={key}
+          schema={slot.schema.propertyNames}
+          taken={taken}
+          onRename={(to) => reshape([{ rename: [...slot.path, key], to }])}
+        />
+        <RemoveButton label={key} edits={without(slot, key, keys.length)} />
+      </div>
+      <Setting slot={memberOf(slot, key, schema, value, key)} />
+    </div>
+  );
+
+  return (
+    <Group slot={slot} tools={tools} shown={keys}>
+      {entries.map(row)}
+      <AddButton noun={noun} count={keys.length} edits={add} />
+    </Group>
+  );
+}

@@ -1,0 +1,153 @@
+import type { ReactNode } from 'react';
+import { asText, type Json, typeName } from '../../../shared/values/json.ts';
+import { isNumeric } from '../../../shared/values/numbers.ts';
+import { CodeEditor, type Completions } from '../../ui/code-editor.tsx';
+import { type Slot, useForm } from './form.ts';
+import { type ControlProps, Frame } from './frame.tsx';
+import { choicesOf } from './schema.ts';
+import { type Notation, useTyped } from './use-typed.ts';
+import { readYaml, showYaml } from './yaml-text.ts';
+
+export const TEXT: Notation = {
+  show: (value) => (value === undefined ? '' : asText(value)),
+  read: (text) => ({ value: text === '' ? undefined : text }),
+};
+const YAML: Notation = { show: showYaml, read: readYaml };
+const NUMBER: Notation = {
+  show: showYaml,
+  read(text) {
+    const reading = readYaml(text);
+    const isNumber = reading.problem === undefined && (reading.value === undefined || isNumeric(reading.value));
+    return isNumber ? reading : { problem: 'Type a number, such as 12 or 0.5' };
+  },
+};
+
+/** Settings that usually hold sentences. */
+const PROSE = /(prompt|promptTemplate|description|^goal|^instructions|^question|^text|^check|^condition|^body)$/i;
+
+export function useSlotText(slot: Slot, notation: Notation): ReturnType<typeof useTyped> {
+  const { edit } = useForm();
+  // An item whose text is cleared stays, and comes back as empty text.
+  const value = slot.bare && slot.value === '' ? undefined : slot.value;
+  return useTyped(value, notation, (next) => edit(slot.put(next)));
+}
+
+function useReferences({ template, path }: Slot): Completions | undefined {
+  const { completionsFor } = useForm();
+  return template ? completionsFor?.(String(path[0])) : undefined;
+}
+
+export function TextControl({ slot, tools, suggest }: ControlProps & { suggest?: Completions }): ReactNode {
+  const { readOnly } = useForm();
+  const { text, type } = useSlotText(slot, TEXT);
+  const references = useReferences(slot);
+  const isLong = PROSE.test(String(slot.path.at(-1))) || text.includes('\n');
+  return (
+    <Frame slot={slot} tools={tools}>
+      {(control) => (
+        <CodeEditor
+          {...control}
+          label={slot.label}
+          language="text"
+          size={isLong ? 'lines' : 'line'}
+          value={text}
+          onChange={type}
+          readOnly={readOnly}
+          placeholder={TEXT.show(slot.schema.default)}
+          completions={(before, after) => references?.(before, after) ?? suggest?.(before, after)}
+        />
+      )}
+    </Frame>
+  );
+}
+
+export function NumberControl({ slot, tools }: ControlProps): ReactNode {
+  const { readOnly } = useForm();
+  const { text, problem, type } = useSlotText(slot, NUMBER);
+  return (
+    <Frame slot={slot} tools={tools} problem={problem}>
+      {(control) => (
+        <input
+          {...control}
+          inputMode="decimal"
+          autoComplete="off"
+          value={text}
+          onChange={({ target }) => type(target.value)}
+          readOnly={readOnly}
+          placeholder={showYaml(slot.schema.default)}
+        />
+      )}
+    </Frame>
+  );
+}
+
+/** Says how the text was understood, since 900 is not "900". */
+function kindOfValue(value: Json | undefined): string | undefined {
+  if (value === undefined) return undefined;
+  if (typeof value !== 'string') return typeName(value);
+  return /^\{\{[^{}]*\}\}$/.test(value) ? 'a reference' : 'text';
+}
+
+export function YamlControl({ slot, tools }: ControlProps): ReactNode {
+  const { readOnly } = useForm();
+  const { text, problem, type } = useSlotText(slot, YAML);
+  const completions = useReferences(slot);
+  const { type: expected, default: fallback } = slot.schema;
+  return (
+    <Frame slot={slot} tools={tools} problem={problem} aside={problem ? 'not taken yet' : kindOfValue(slot.value)}>
+      {(control) => (
+        <CodeEditor
+          {...control}
+          label={slot.label}
+          language="yaml"
+          size={expected === 'object' ? 'lines' : 'line'}
+          value={text}
+          onChange={type}
+          readOnly={readOnly}
+          placeholder={expected === 'object' ? 'key: value' : showYaml(fallback)}
+          completions={completions}
+        />
+      )}
+    </Frame>
+  );
+}
+
+const nameOf = (choice: Json): string => (choice === true ? 'Yes' : choice === false ? 'No' : asText(choice));
+
+interface ChoiceProps extends ControlProps {
+  choices?: readonly Json[];
+  /** In place of the schema's default. */
+  empty?: string;
+}
+
+export function ChoiceControl({ slot, tools, choices, empty }: ChoiceProps): ReactNode {
+  const { readOnly, reshape } = useForm();
+  const { schema, value, required } = slot;
+  const known = choices ?? choicesOf(schema) ?? [true, false];
+  const chosen = value === '' ? undefined : value;
+  const all = chosen === undefined || known.includes(chosen) ? known : [chosen, ...known];
+  const unset =
+    schema.default === undefined ? (required ? 'Choose…' : 'Not set') : `Default (${nameOf(schema.default)})`;
+  return (
+    <Frame slot={slot} tools={tools}>
+      {(control) => (
+        <select
+          {...control}
+          className={chosen === undefined ? 'soft' : undefined}
+          value={chosen === undefined ? '' : asText(chosen)}
+          disabled={readOnly}
+          onChange={({ target }) => reshape(slot.put(all[target.selectedIndex - 1]))}
+        >
+          <option value="" disabled={required && chosen !== undefined}>
+            {empty ?? unset}
+          </option>
+          {all.map((choice) => (
+            <option key={asText(choice)} value={asText(choice)}>
+              {nameOf(choice)}
+            </option>
+          ))}
+        </select>
+      )}
+    </Frame>
+  );
+}

@@ -1,0 +1,62 @@
+import './forms.css';
+import type { ReactNode } from 'react';
+import type { Edit } from '../../../shared/definition/edit/edit.ts';
+import type { Path } from '../../../shared/definition/fault.ts';
+import { valueAt } from '../../../shared/definition/shape.ts';
+import type { JsonObject } from '../../../shared/values/json.ts';
+import { Notice } from '../../ui/states.tsx';
+import { type Form, FormContext, faultsAt, isUnder, type PlacedFault, type Slot } from './form.ts';
+import { FaultText } from './frame.tsx';
+import { keysOf, Settings } from './objects.tsx';
+import { subjectAt } from './schema.ts';
+import { membersOf } from './slots.ts';
+
+interface SettingsPanelProps {
+  /** As it is written. */
+  agent: JsonObject;
+  /** A node's path, `['trigger']`, or `[]` for the agent's own settings. */
+  at: Path;
+  /** With their paths in the file. Those of other nodes are left out. */
+  faults?: readonly PlacedFault[];
+  onEdit?(edits: Edit[]): void;
+  readOnly?: boolean;
+}
+
+function moved(edit: Edit, at: Path): Edit {
+  if ('set' in edit) return { ...edit, set: [...at, ...edit.set] };
+  return 'remove' in edit ? { remove: [...at, ...edit.remove] } : { ...edit, rename: [...at, ...edit.rename] };
+}
+
+/** Whether a path leads into the trigger or a node inside, which has a panel of its own. */
+function liesDeeper([first, second, third, fourth]: Path, at: Path): boolean {
+  if (first === 'trigger' && at.length === 0) return second !== undefined;
+  return first === 'nodes' ? second !== undefined : first === 'branches' && third === 'nodes' && fourth !== undefined;
+}
+
+export function SettingsPanel({ agent, at, faults = [], onEdit, readOnly = false }: SettingsPanelProps): ReactNode {
+  const subject = membersOf(valueAt(agent, at));
+  const { schema = {}, others } = subjectAt(at, subject);
+  const edit = (edits: Edit[]): void => {
+    if (edits.length > 0 && !readOnly) onEdit?.(edits.map((each) => moved(each, at)));
+  };
+  const own = faults
+    .filter(({ path = [] }) => isUnder(path, at))
+    .map(({ path = [], message, fix = '' }) => ({ path: path.slice(at.length), message, fix }))
+    .filter(({ path }) => !liesDeeper(path, at));
+  const form: Form = { agent, at, subject, faults: own, readOnly, edit, reshape: edit };
+  const slot: Slot = { schema, path: [], value: subject, label: '', required: true, put: () => [] };
+  const keys = keysOf(slot, others);
+
+  return (
+    <FormContext value={form}>
+      <div className="settings" key={JSON.stringify([at, String(subject.type)])}>
+        {[...new Map(faultsAt(form, [], keys).map((fault) => [fault.message, fault]))].map(([message, fault]) => (
+          <Notice key={message} tone="warn">
+            <FaultText {...fault} />
+          </Notice>
+        ))}
+        <Settings slot={slot} keys={keys} />
+      </div>
+    </FormContext>
+  );
+}

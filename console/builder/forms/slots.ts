@@ -1,0 +1,46 @@
+import { isJsonObject, type Json, type JsonObject } from '../../../shared/values/json.ts';
+import type { Slot } from './form.ts';
+import { resolved, type Schema } from './schema.ts';
+import { labelOf } from './words.tsx';
+
+export const membersOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
+
+/** A setting of an object. The object is written with its first setting, and goes with its last unless it is required. */
+export function settingOf(
+  parent: Slot,
+  key: string,
+  given: Schema | undefined = parent.schema.properties?.[key],
+): Slot {
+  const schema = resolved(given ?? {});
+  const members = membersOf(parent.value);
+  const path = [...parent.path, key];
+  const value = Object.hasOwn(members, key) ? members[key] : undefined;
+  return {
+    schema,
+    path,
+    value,
+    label: labelOf(key),
+    required: parent.schema.required?.includes(key),
+    template: parent.template || schema['x-template'],
+    put(next) {
+      if (next !== undefined)
+        return parent.value === undefined ? parent.put({ [key]: next }) : [{ set: path, value: next }];
+      if (value === undefined) return [];
+      return Object.keys(members).length === 1 && !parent.required ? parent.put(undefined) : [{ remove: path }];
+    },
+  };
+}
+
+/** An item of a list or an entry of a map, which stays when its text is cleared: it has a button that removes it. */
+export function memberOf(parent: Slot, key: string | number, schema: Schema, value: Json, label: string): Slot {
+  const path = [...parent.path, key];
+  const put: Slot['put'] = (next = '') => [{ set: path, value: next }];
+  return { schema, path, value, label, template: parent.template, required: true, bare: true, put };
+}
+
+/** The first of `stem`, `stem2`, `stem3`… that is free. */
+export function freeName(stem: string, taken: readonly string[]): string {
+  let name = stem;
+  for (let count = 2; taken.includes(name); count++) name = `${stem}${count}`;
+  return name;
+}

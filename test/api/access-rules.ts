@@ -48,6 +48,7 @@ async function document({ made, run }) {
 export const RULES = {
   'get /v1/agents': filtered('viewer'),
   'get /v1/agents/{agent}': onAgent('viewer'),
+  'get /v1/agents/{agent}/statistics': onAgent('viewer'),
   'get /v1/agents/{agent}/trigger': onAgent('viewer'),
   'get /v1/agents/{agent}/releases/{version}': {
     ...onAgent('viewer'),

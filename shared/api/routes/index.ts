@@ -14,6 +14,7 @@ import { releaseRoutes } from './releases.ts';
 import { runPartRoutes } from './run-parts.ts';
 import { runRoutes } from './runs.ts';
 import { secretRoutes } from './secrets.ts';
+import { statisticsRoutes } from './statistics.ts';
 import { toolRoutes } from './tools.ts';
 import { waitRoutes } from './waits.ts';
 import { workspaceRoutes } from './workspace.ts';
@@ -21,6 +22,7 @@ import { workspaceRoutes } from './workspace.ts';
 export const ROUTES: readonly Route[] = [
   ...agentRoutes,
   ...releaseRoutes,
+  ...statisticsRoutes,
   ...runRoutes,
   ...runPartRoutes,
   ...mailRoutes,

@@ -2,6 +2,7 @@ import { isModelConnection, type ModelConnection } from '../definition/config.ts
 import { type Tariff, tariffOf } from '../definition/prices.ts';
 import type { Provider } from '../models/model.ts';
 import { openProvider } from '../models/provider.ts';
+import type { Backend } from '../runs/backend.ts';
 import type { Place } from '../runs/place.ts';
 import type { ModelChoice } from '../steps/conversation.ts';
 import { standInsOf } from '../tools/stand-ins.ts';
@@ -28,9 +29,16 @@ async function knownTariff(connection: ModelConnection, model: string): Promise<
   return known.get(model);
 }
 
-export async function chooseModel(place: Place, choice: ModelChoice): Promise<ChosenModel> {
-  const { backend, run } = place;
-  const { connections, defaultModel } = await readConfig(backend, run.organization);
+export const chooseModel = (place: Place, choice: ModelChoice): Promise<ChosenModel> =>
+  openModel(place.backend, place.run.organization, choice, standInsOf(place.backend)?.model(place));
+
+export async function openModel(
+  backend: Backend,
+  organization: string,
+  choice: Pick<ModelChoice, 'credentialId' | 'model'>,
+  standIn?: Provider,
+): Promise<ChosenModel> {
+  const { connections, defaultModel } = await readConfig(backend, organization);
   const credentialId = choice.credentialId ?? defaultModel?.credentialId ?? '';
   const connection = connections?.[credentialId];
   if (!connection || !isModelConnection(connection)) {
@@ -40,9 +48,8 @@ export async function chooseModel(place: Place, choice: ModelChoice): Promise<Ch
   const model = scripted ? (choice.model ?? 'scripted') : (choice.model ?? defaultModel?.model);
   if (!model)
     throw new StepError('unknown_model', 'This step names no model, and stepwell.yaml has no `defaultModel`.');
-  const standIn = standInsOf(backend)?.model(place);
   const secret = !standIn && 'apiKey' in connection ? connection.apiKey?.secret : undefined;
-  const apiKey = secret && (await readSecret(backend, run.organization, secret));
+  const apiKey = secret && (await readSecret(backend, organization, secret));
   return {
     credentialId,
     model,

@@ -9,6 +9,7 @@ interface PostOptions {
   body: string;
   headers: Record<string, string | null>;
   timeout: number;
+  signal?: AbortSignal | undefined;
   fetchOptions?: object | undefined;
 }
 
@@ -93,7 +94,7 @@ export function httpProvider<Whole, Event>(
         onBody: (body) => (text = body.toString()),
       };
       try {
-        await client.post(protocol.path, { ...options, fetchOptions }).asResponse();
+        await client.post(protocol.path, { ...options, signal: request.signal, fetchOptions }).asResponse();
         // Trimming also takes off a byte order mark.
         return toTurn(protocol.read(parseReply(protocol, (text ?? '').trimStart()), request), request);
       } catch (error) {

@@ -22,6 +22,8 @@ export interface TurnRequest {
   /** How many model turns the run took at this connection before this one. Only `scripted` asks. */
   turnsBefore(): Promise<number>;
   timeoutMs: number;
+  /** Ends the request, for a caller who no longer wants the answer. */
+  signal?: AbortSignal;
   /** Hears the text as it arrives, where the server streams it. Only the `Turn` says what the text came to. */
   onText?(delta: string): void;
 }

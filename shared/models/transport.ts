@@ -53,7 +53,7 @@ function post(url: URL, init: RequestInit & Listening): Promise<[IncomingMessage
     const request = send(url, { method, headers: headersToSend(init.headers as Headers) }, (reply) =>
       readBody(reply, init).then((body) => resolve([reply, body]), reject),
     );
-    // The SDKs make a signal for each request, and abort it only when its time is up.
+    // The SDKs make a signal for each request, and abort it only when its time is up or its caller has left.
     signal?.addEventListener('abort', () => {
       reject(signal.reason);
       request.destroy();

@@ -33,7 +33,11 @@ export function accessOfBundle({ agent, children = {} }: Bundle): Access {
 }
 
 /** The most that a call of it may do. */
-function accessOf(source: ToolSource, args: Json | undefined, { config, childOf }: AgentContext): Access {
+export function accessOf(
+  source: ToolSource,
+  args: Json | undefined,
+  { config, childOf }: Pick<AgentContext, 'config' | 'childOf'>,
+): Access {
   if (source.kind === 'subagent') {
     const child = childOf?.(source.agent);
     return child ? accessOfBundle(child) : 'read';

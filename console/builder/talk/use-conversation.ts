@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import type { BuildEvent, ProgressView, ProposalView, WishView } from '../../../shared/api/building/views.ts';
-import { path, send } from '../../api/client.ts';
+import { send } from '../../api/client.ts';
 
 export interface Exchange {
   request: string;
@@ -56,7 +56,7 @@ export function useConversation(agent: string): Conversation {
     setError(null);
     setPending({ request });
     try {
-      const response = await send('POST', path`/v1/drafts/${agent}/propose`, { ...wish, earlier }, { signal });
+      const response = await send('POST', '/v1/drafts-proposals', { ...wish, agent, earlier }, { signal });
       const proposal = await proposalIn(response, (progress) => setPending({ request, progress }));
       setExchanges((all) => [...all, { request, before, proposal }]);
       return true;

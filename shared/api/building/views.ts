@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { type Config, isModelConnection } from '../../definition/config.ts';
+import { slug } from '../../steps/fields.ts';
 
 export const MAX_REQUEST_CHARACTERS = 20_000;
-export const MAX_EARLIER = 50;
+const MAX_EARLIER = 50;
 
 const exchangeView = z.object({
   request: z.string().max(MAX_REQUEST_CHARACTERS),
@@ -12,7 +14,8 @@ const exchangeView = z.object({
 export type ExchangeView = z.output<typeof exchangeView>;
 
 export const wishView = z.strictObject({
-  text: z.string().describe('The draft as it stands, or nothing for a new agent.'),
+  agent: slug.optional().describe('If left out, the model names a new agent.'),
+  text: z.string().default('').describe('The draft as it stands, or nothing for a new agent.'),
   request: z.string().trim().min(1, 'Say what the agent should do').max(MAX_REQUEST_CHARACTERS),
   earlier: z.array(exchangeView).max(MAX_EARLIER, 'This conversation is too long; start a new one').default([]),
   credentialId: z.string().min(1).optional().describe("A model connection; the project's default if left out."),
@@ -57,3 +60,8 @@ export const modelsView = z.object({
   defaultModel: z.object({ credentialId: z.string(), model: z.string().optional() }).nullable(),
 });
 export type ModelsView = z.output<typeof modelsView>;
+
+export const modelsIn = ({ connections = {}, defaultModel }: Config): ModelsView => ({
+  connections: Object.entries(connections).flatMap(([name, each]) => (isModelConnection(each) ? name : [])),
+  defaultModel: defaultModel ?? null,
+});

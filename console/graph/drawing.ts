@@ -66,9 +66,14 @@ const sized = ({ x, y, width, height }: Rect): Pick<Node, 'position' | 'width' |
   measured: { width, height },
 });
 
-function wire(source: string, exit: string, target: string, lane: Lane | undefined, { marks }: DrawOptions): WireEdge {
-  const implied = source === TRIGGER || source.includes('/');
-  const taken = implied ? marks?.[target]?.status : marks?.[source]?.exits?.includes(exit);
+const markOf = (id: string | undefined, { marks }: DrawOptions): Mark | undefined =>
+  id !== undefined && marks && Object.hasOwn(marks, id) ? marks[id] : undefined;
+
+/** The way into a scope has been taken once its first step has begun. */
+const hasBegun = (start: string | undefined, cards: Card[], options: DrawOptions): boolean =>
+  markOf(cards.find(({ key }) => key === start)?.title, options)?.status !== undefined;
+
+function wire(source: string, exit: string, target: string, taken: boolean, lane?: Lane): WireEdge {
   const className = [exit === ERROR_EXIT && 'on-error', taken && 'taken'].filter(Boolean).join(' ');
   return {
     id: `${source}:${exit}`,
@@ -84,7 +89,7 @@ function wire(source: string, exit: string, target: string, lane: Lane | undefin
 
 function cardNode(card: Card, rect: Rect, parentId: string | undefined, options: DrawOptions): CardNode {
   const { key, title, look, detail, exits, next } = card;
-  const mark = options.marks && Object.hasOwn(options.marks, key) ? options.marks[key] : undefined;
+  const mark = markOf(title, options);
   const faults = options.faults?.get(key);
   const entered = key !== TRIGGER && !isNote(card);
   const mayFail = ERROR_EXIT in next || (entered && exits.length > 0 && options.editable === true);
@@ -123,7 +128,8 @@ function drawBody(body: Body, parentId: string, x: number, options: DrawOptions)
     data: { label: body.label, empty: body.cards.length === 0 },
     handles: [handle('source', ONLY_EXIT, Position.Bottom, { x: width / 2, y: BODY.label })],
   };
-  const start = body.start === undefined ? [] : [wire(body.key, ONLY_EXIT, body.start, undefined, options)];
+  const begun = hasBegun(body.start, body.cards, options);
+  const start = body.start === undefined ? [] : [wire(body.key, ONLY_EXIT, body.start, begun)];
   return { nodes: [node, ...inside.nodes], edges: [...start, ...inside.edges], width, height };
 }
 
@@ -150,12 +156,12 @@ function within(placed: ReadonlyMap<string, Rect>): ReadonlyMap<string, Rect> {
   return new Map([...placed].map(([key, rect]) => [key, { ...rect, x: rect.x + right, y: rect.y + down }]));
 }
 
-function wiresOf(card: Card, placed: ReadonlyMap<string, Rect>, rects: Rect[], options: DrawOptions): WireEdge[] {
+function wiresOf(card: Card, placed: ReadonlyMap<string, Rect>, rects: Rect[], taken: string[]): WireEdge[] {
   const rect = placed.get(card.key) as Rect;
   return Object.entries(card.next).map(([exit, target]) => {
     const [start, end] = [exitPoint(card, exit, rect), placed.get(target) as Rect];
     const lane = laneFor({ x: rect.x + start.x, y: rect.y + start.y }, { x: end.x + end.width / 2, y: end.y }, rects);
-    return wire(card.key, exit, target, lane, options);
+    return wire(card.key, exit, target, taken.includes(exit), lane);
   });
 }
 
@@ -168,12 +174,16 @@ function drawScope(cards: Card[], parentId: string | undefined, options: DrawOpt
   const free = place(pieces, options.positions ?? {});
   const placed = parentId === undefined ? free : within(free);
   const rects = [...placed.values()];
+  function takenFrom({ key, title, next }: Card): string[] {
+    if (key !== TRIGGER) return markOf(title, options)?.exits ?? [];
+    return hasBegun(next[ONLY_EXIT], cards, options) ? [ONLY_EXIT] : [];
+  }
   return {
     nodes: parts.flatMap(({ card, nodes }) => [
       cardNode(card, placed.get(card.key) as Rect, parentId, options),
       ...nodes,
     ]),
-    edges: parts.flatMap(({ card, edges }) => [...wiresOf(card, placed, rects, options), ...edges]),
+    edges: parts.flatMap(({ card, edges }) => [...wiresOf(card, placed, rects, takenFrom(card)), ...edges]),
     width: Math.max(0, ...rects.map(({ x, width }) => x + width)),
     height: Math.max(0, ...rects.map(({ y, height }) => y + height)),
   };

@@ -34,22 +34,43 @@ export function bodyLabel(type: string, name: string): string {
   return type === 'forEach' ? 'Each item' : 'Each round';
 }
 
-function cardsIn({ nodes }: Scope): Card[] {
-  return Object.entries(nodes).map(([id, { type, next, settings, scopes = {} }]) => ({
-    key: id,
+export type Keyer = (ids: string[]) => Map<string, string>;
+
+/** Gives the keys of one scope after another, by id. Two scopes may use the same id. */
+export function keyer(): Keyer {
+  const uses = new Map<string, number>([[TRIGGER, 1]]);
+  return (ids) =>
+    new Map(
+      ids.map((id) => {
+        const count = (uses.get(id) ?? 0) + 1;
+        uses.set(id, count);
+        return [id, count === 1 ? id : `${id}~${count}`];
+      }),
+    );
+}
+
+function cardsIn({ start, nodes }: Scope, keysFor: Keyer): Pick<Body, 'start' | 'cards'> {
+  const keys = keysFor(Object.keys(nodes));
+  const keyOf = (id: string): string => keys.get(id) as string;
+  const cards = Object.entries(nodes).map(([id, { type, next, settings, scopes = {} }]) => ({
+    key: keyOf(id),
     title: id,
     look: stepLook(type),
     detail: detailOf(settings),
     exits: Object.keys(next).filter((exit) => exit !== ERROR_EXIT),
-    next,
+    next: Object.fromEntries(Object.entries(next).map(([exit, target]) => [exit, keyOf(target)])),
     bodies: Object.entries(scopes).map(([name, scope]) => ({
-      key: `${id}/${name}`,
+      key: `${keyOf(id)}/${name}`,
       label: bodyLabel(type, name),
-      start: scope.start,
-      cards: cardsIn(scope),
+      ...cardsIn(scope, keysFor),
     })),
   }));
+  return { start: keyOf(start), cards };
 }
+
+/** Those inside containers too. */
+export const allCards = (cards: Card[]): Card[] =>
+  cards.flatMap((card) => [card, ...card.bodies.flatMap((body) => allCards(body.cards))]);
 
 export function outlineOf(agent: Agent): Card[] {
   const trigger: Card = {
@@ -61,5 +82,5 @@ export function outlineOf(agent: Agent): Card[] {
     next: { [ONLY_EXIT]: agent.start },
     bodies: [],
   };
-  return [trigger, ...cardsIn(agent)];
+  return [trigger, ...cardsIn(agent, keyer()).cards];
 }

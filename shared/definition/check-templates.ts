@@ -22,6 +22,15 @@ export const STEP_ROOTS: Roots = new Map([
 /** An approver reads this as the author's own words, so a sender's must not get in directly. */
 export const OUTPUT_ROOTS: Roots = new Map([['nodes', undefined]]);
 
+/** What each template of a poll trigger may start with. */
+export const POLL_ROOTS: Record<string, string[]> = {
+  args: ['cursor', 'page'],
+  items: ['result'],
+  id: ['item'],
+  cursor: ['result', 'cursor', 'page'],
+  nextPage: ['result', 'cursor', 'page'],
+};
+
 const OUTCOMES = new Map<unknown, Outcome>([
   ['output', 'completed'],
   ['files', 'completed'],

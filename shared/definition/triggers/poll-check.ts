@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../../values/json.ts';
 import { checkHttp } from '../check-connections.ts';
-import { checkTemplates } from '../check-templates.ts';
+import { checkTemplates, POLL_ROOTS } from '../check-templates.ts';
 import { accessOfMethod } from '../check-tools.ts';
 import type { Config, McpConnection } from '../config.ts';
 import { type Report, under } from '../fault.ts';
@@ -8,14 +8,6 @@ import type { WrittenNode } from '../node.ts';
 import { suggest } from '../suggest.ts';
 import { mcpAccess, sourceOf, type ToolSource, toolNames } from '../tools.ts';
 import type { Vantage } from '../vantage.ts';
-
-const ROOTS = {
-  args: ['cursor', 'page'],
-  items: ['result'],
-  id: ['item'],
-  cursor: ['result', 'cursor', 'page'],
-  nextPage: ['result', 'cursor', 'page'],
-};
 
 export const isHttpTool = (name: string, source: ToolSource | undefined): boolean =>
   name === 'api_call' || source?.kind === 'http';
@@ -49,7 +41,7 @@ function checkTool(name: string, args: Json | undefined, config: Config, report:
 }
 
 export function checkPoll(trigger: JsonObject, config: Config, vantage: Vantage, report: Report): void {
-  for (const [key, names] of Object.entries(ROOTS)) {
+  for (const [key, names] of Object.entries(POLL_ROOTS)) {
     const roots = new Map(names.map((name) => [name, undefined]));
     checkTemplates(trigger[key], { roots, vantage }, under(report, key));
   }

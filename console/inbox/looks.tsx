@@ -16,6 +16,9 @@ const TONES: Record<string, Tone> = { rejected: 'bad', fail: 'bad', expired: 'pl
 export const outcomeText = (outcome = ''): string => OUTCOMES[outcome as keyof typeof OUTCOMES];
 export const voteText = (decision = ''): string => VOTES[decision as keyof typeof VOTES];
 
+export const approvalsOf = (votes: WaitView['votes'], quorum: number): string =>
+  `${votes.filter(({ decision }) => decision === 'approve').length} of ${quorum} approved`;
+
 export function KindBadge({ kind }: Pick<WaitView, 'kind'>): ReactNode {
   const { label, ...look } = KINDS[kind];
   return <Badge {...look}>{label}</Badge>;

@@ -3,10 +3,7 @@ import type { WaitProgressView, WaitView } from '../../shared/api/views.ts';
 import { legible } from '../../shared/values/wait-text.ts';
 import { Time } from '../ui/format.tsx';
 import { HandOver } from './hand-over.tsx';
-import { voteText } from './looks.tsx';
-
-export const approvalsOf = (votes: WaitView['votes'], quorum: number): string =>
-  `${votes.filter(({ decision }) => decision === 'approve').length} of ${quorum} approved`;
+import { approvalsOf, voteText } from './looks.tsx';
 
 export function People({ wait, progress }: { wait: WaitView; progress: WaitProgressView }): ReactNode {
   const { votes, approvers, status, may } = progress;

@@ -1,5 +1,6 @@
-import type { LucideIcon } from 'lucide-react';
-import type { ComponentType } from 'react';
+import { Activity, Bot, Inbox, type LucideIcon } from 'lucide-react';
+import { type ComponentType, lazy } from 'react';
+import { InboxCount } from '../inbox/count.tsx';
 
 export interface PageRoute {
   /** As wouter matches it. The first match wins. */
@@ -10,9 +11,24 @@ export interface PageRoute {
 }
 
 export const PAGES: PageRoute[] = [
-  // runs
-  // inbox
+  {
+    path: '/runs',
+    page: lazy(() => import('../runs/runs-page.tsx')),
+    link: { label: 'Runs', href: '/runs', icon: Activity },
+  },
+  { path: '/runs/:id', page: lazy(() => import('../runs/run-page.tsx')) },
+  {
+    path: '/inbox',
+    page: lazy(() => import('../inbox/inbox-page.tsx')),
+    link: { label: 'Inbox', href: '/inbox', icon: Inbox, Count: InboxCount },
+  },
+  { path: '/inbox/:id', page: lazy(() => import('../inbox/wait-page.tsx')) },
   // builder
-  // agents
+  {
+    path: '/agents',
+    page: lazy(() => import('../agents/agents-page.tsx')),
+    link: { label: 'Agents', href: '/agents', icon: Bot },
+  },
+  { path: '/agents/:name', page: lazy(() => import('../agents/agent-page.tsx')) },
   // settings
 ];

@@ -36,7 +36,7 @@ const figures = z.object({
   medianMs: z.number().nullable().describe('From start to end, waits included, of the runs that completed.'),
   p95Ms: z.number().nullable(),
   costUsd: z.number().describe('Of the finished steps whose cost is known.'),
-  unpriced: z.int().describe('Runs that called a model with no known price.'),
+  unpriced: z.int().describe('Runs with a model call whose cost is unknown.'),
   unread: z.int().describe('Runs whose cost was not read, because there were too many.'),
 });
 

@@ -16,6 +16,7 @@ import { mcpScenarios } from './mcp.ts';
 import { messengerScenarios } from './messengers.ts';
 import { modelStepScenarios } from './model-steps.ts';
 import { netsuiteScenarios } from './netsuite.ts';
+import { overviewScenarios } from './overview.ts';
 import { pythonScenarios } from './python.ts';
 import { questionScenarios } from './questions.ts';
 import { releaseScenarios } from './releases.ts';
@@ -46,6 +47,7 @@ export const SCENARIOS = [
   writeScenarios,
   workspaceToolScenarios,
   releaseScenarios,
+  overviewScenarios,
   scriptLimitScenarios,
   pythonScenarios,
   mcpScenarios,

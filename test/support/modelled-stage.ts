@@ -7,7 +7,7 @@ import { openStage } from './stage.ts';
  * For one `describe`: a stage whose default model is a strict server of that protocol, and whose `erp` is a
  * destination. `script(...replies)` sets what the model says next, and `asked()` gives its requests since.
  */
-export function modelledStage(openHost, protocol, { config = {}, ...project }) {
+export function modelledStage(openHost, protocol, { config = {}, connections, ...project }) {
   let replies = [];
   let before = 0;
   const world = {
@@ -30,7 +30,7 @@ export function modelledStage(openHost, protocol, { config = {}, ...project }) {
     const { model: _settings, ...rest } = config;
     world.stage = await openStage(openHost, {
       config: {
-        connections: { model, erp, vault: erp },
+        connections: { model, erp, vault: erp, ...connections },
         defaultModel: { credentialId: 'model', model: 'test-model' },
         ...rest,
       },

@@ -1,4 +1,5 @@
 import {
+  keepPreviousData,
   QueryClient,
   type UseInfiniteQueryResult,
   type UseMutationResult,
@@ -26,16 +27,19 @@ export interface ReadOptions<Data> {
   enabled?: boolean;
   /** It never changes, like a release. */
   fixed?: boolean;
+  /** When the route changes, the last answer stays in view until the next has come. */
+  keep?: boolean;
 }
 
 export function useRead<Data>(
   route: string,
-  { everyMs, enabled, fixed }: ReadOptions<Data> = {},
+  { everyMs, enabled, fixed, keep }: ReadOptions<Data> = {},
 ): UseQueryResult<Data> {
   return useQuery<Data>({
     queryKey: [route],
     queryFn: ({ signal }) => api<Data>('GET', route, undefined, { signal }),
     refetchInterval: typeof everyMs === 'function' ? ({ state }) => everyMs(state.data) : everyMs,
+    placeholderData: keep ? keepPreviousData : undefined,
     staleTime: fixed ? 'static' : 0,
     enabled,
   });

@@ -1,10 +1,9 @@
-import { useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import type { OutlineView, StepLineView } from '../../shared/api/outline/views.ts';
-import { api, path, withQuery } from '../api/client.ts';
+import { path, withQuery } from '../api/client.ts';
+import { useRead } from '../api/queries.ts';
+import type { Mark, Marks } from '../graph/agent-graph.tsx';
 import type { Status } from '../ui/badge.tsx';
-
-export type Marks = Record<string, { status?: Status; exits?: string[]; note?: string }>;
 
 /** How often to read again what may still change. */
 export const paceOf = (status: Status | undefined): number | false =>
@@ -16,7 +15,7 @@ function noteOn({ type, items }: StepLineView): string | undefined {
   return `${type === 'while' ? 'Round' : 'Item'} [${items.shown}] of ${count.toLocaleString()}`;
 }
 
-const markOf = (step: StepLineView): Marks[string] => ({
+const markOf = (step: StepLineView): Mark => ({
   status: step.status,
   exits: step.endedAt && step.exit ? [step.exit] : [],
   note: noteOn(step),
@@ -33,13 +32,13 @@ interface LiveRun {
 /** Follows a run for as long as it is open. */
 export function useRunMarks(runId: string | undefined, at?: string): LiveRun {
   const route = withQuery(path`/v1/runs/${runId ?? ''}/outline`, { at: at?.slice(0, at.lastIndexOf(']') + 1) });
-  const { data, error, refetch } = useQuery<OutlineView>({
-    queryKey: [route],
-    queryFn: ({ signal }) => api('GET', route, undefined, { signal }),
-    refetchInterval: ({ state }) => paceOf(state.data?.status),
-    placeholderData: (before) => (before?.id === runId ? before : undefined),
+  const query = useRead<OutlineView>(route, {
+    everyMs: (run) => paceOf(run?.status),
     enabled: runId !== undefined,
+    keep: true,
   });
+  const { error, refetch } = query;
+  const data = query.data?.id === runId ? query.data : undefined;
   const [steps, inside] = [data?.steps, data?.inside];
   const marks = useMemo(
     () => Object.fromEntries([...(steps ?? []), ...(inside ?? [])].map((step) => [step.node, markOf(step)])),

@@ -69,8 +69,8 @@ function Gaps({ total, seenSince }: StatisticsView): ReactNode {
       {total.unread > 0 && <p>The cost leaves out {runsText(total.unread)}: there are too many to read them all.</p>}
       {total.unpriced > 0 && (
         <p>
-          The cost leaves out {runsText(total.unpriced)} with a model call whose cost is unknown, as it is where the
-          model has no known price.
+          The cost leaves out {runsText(total.unpriced)} with a model call of unknown cost. A connection's{' '}
+          <code>price</code> sets one for later runs.
         </p>
       )}
       <p>Figures are incomplete where a chart is shaded.</p>

@@ -28,7 +28,7 @@ function Actions({ agent }: { agent: AgentDetailView }): ReactNode {
   const close = (): void => open(undefined);
   const takesRuns = !paused && isStartable(agent);
   return (
-    <>
+    <div className="row agent-actions">
       <Link className="button" href={withQuery('/runs', { agent: name })}>
         <List aria-hidden />
         Runs
@@ -63,7 +63,7 @@ function Actions({ agent }: { agent: AgentDetailView }): ReactNode {
           <p>It starts no new run until it is resumed. Runs that are open go on.</p>
         </FormDialog>
       )}
-    </>
+    </div>
   );
 }
 

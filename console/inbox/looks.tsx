@@ -4,6 +4,7 @@ import type { WaitView } from '../../shared/api/views.ts';
 import { OUTCOMES, type Row, VOTES } from '../../shared/values/wait-text.ts';
 import { Badge, type Tone } from '../ui/badge.tsx';
 import { Data } from '../ui/data.tsx';
+import { Notice } from '../ui/states.tsx';
 
 export const KINDS: Record<WaitView['kind'], { label: string; tone: Tone; icon: LucideIcon }> = {
   approval: { label: 'Approval', tone: 'warn', icon: Stamp },
@@ -26,6 +27,18 @@ export function KindBadge({ kind }: Pick<WaitView, 'kind'>): ReactNode {
 
 export function OutcomeBadge({ status }: Pick<WaitView, 'status'>): ReactNode {
   return <Badge tone={TONES[status] ?? 'good'}>{outcomeText(status)}</Badge>;
+}
+
+/** It names who settled it, since another's decision may have come just before the reader's own. */
+export function Outcome({ status, votes }: Pick<WaitView, 'status' | 'votes'>): ReactNode {
+  const unsettled = status === 'expired' || status === 'cancelled';
+  const deciders = unsettled ? [] : status === 'approved' ? votes : votes.slice(-1);
+  return (
+    <Notice tone={TONES[status] ?? 'good'}>
+      {outcomeText(status)}
+      {deciders.length > 0 && `, as decided by ${deciders.map(({ by }) => by).join(', ')}`}.
+    </Notice>
+  );
 }
 
 /** Past this, a value gets a box that scrolls, so that the rest stays within reach. */

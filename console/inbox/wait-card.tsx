@@ -10,7 +10,7 @@ import { Time } from '../ui/format.tsx';
 import { Failure, Loaded, Notice } from '../ui/states.tsx';
 import { ApprovalForm } from './approval-form.tsx';
 import { History } from './history.tsx';
-import { KindBadge, OutcomeBadge, Rows } from './looks.tsx';
+import { KindBadge, Outcome, OutcomeBadge, Rows } from './looks.tsx';
 import { People } from './people.tsx';
 import { QuestionForm } from './question-form.tsx';
 import { ResolveForm } from './resolve-form.tsx';
@@ -25,9 +25,9 @@ function Heading({ wait, progress: { status } }: Props): ReactNode {
   return (
     <div className="row soft">
       <KindBadge kind={wait.kind} />
-      <span role="status">{status !== 'open' && <OutcomeBadge status={status} />}</span>
+      {status !== 'open' && <OutcomeBadge status={status} />}
       <p className="text">
-        Step {wait.path} of <Link href={path`/runs/${wait.runId}`}>a run of {wait.agent}</Link>
+        <Link href={path`/runs/${wait.runId}`}>Run of {wait.agent}</Link> · {wait.path}
       </p>
       {status === 'open' && wait.expiresAt && (
         <span className="end">
@@ -41,7 +41,7 @@ function Heading({ wait, progress: { status } }: Props): ReactNode {
 function Controls({ wait, progress: { status, may, votes, dataHash } }: Props): ReactNode {
   const { email } = useMe();
   const [comment, setComment] = useState('');
-  if (status !== 'open') return null;
+  if (status !== 'open') return <Outcome status={status} votes={votes} />;
   if (votes.some(({ by }) => by === email)) return <Notice tone="good">You approved. It waits for the others.</Notice>;
   if (!may?.decide) return may?.whyNot && <Notice tone="plain">{may.whyNot}</Notice>;
   if (wait.kind === 'question') return <QuestionForm wait={wait} />;

@@ -1,7 +1,7 @@
 import './difference.css';
 import { structuredPatch } from 'diff';
 import { Fragment, type ReactNode, useMemo, useState } from 'react';
-import { legible } from '../../shared/values/wait-text.ts';
+import { gistOf, legible } from '../../shared/values/wait-text.ts';
 import { Button } from './button.tsx';
 
 const CONTEXT = 3;
@@ -15,11 +15,25 @@ interface Line {
   text: string;
   before: number | undefined;
   after: number | undefined;
-  /** How many unchanged lines are left out above it. */
-  skipped: number;
+  /** Stands for the unchanged lines that are left out above it. */
+  gap: string | undefined;
 }
 
 const linesOf = (text: string): string[] => (text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/));
+
+/** The lines that one is indented under, outermost first: in an agent, they name its node. */
+function headingsOver(lines: string[], at: number): string[] {
+  const headings: string[] = [];
+  let depth = Infinity;
+  for (let above = at; above >= 0 && depth > 0; above--) {
+    const line = lines[above] ?? '';
+    const indent = line.search(/\S/);
+    if (indent === -1 || indent >= depth) continue;
+    if (above < at) headings.unshift(gistOf(legible(line), 40));
+    depth = indent;
+  }
+  return headings;
+}
 
 function compare(before: string, after: string, context: number): Line[] {
   const [old, fresh] = [linesOf(before), linesOf(after)];
@@ -30,7 +44,8 @@ function compare(before: string, after: string, context: number): Line[] {
   ];
   let next = 1;
   return hunks.flatMap(({ oldStart, newStart, lines }) => {
-    const skipped = oldStart - next;
+    const gap =
+      oldStart > next ? [`${oldStart - next} unchanged`, ...headingsOver(old, oldStart - 1)].join(' › ') : undefined;
     let nextAfter = newStart;
     next = oldStart;
     return lines.map((line, at) => ({
@@ -38,7 +53,7 @@ function compare(before: string, after: string, context: number): Line[] {
       text: legible(line.slice(1)),
       before: line.startsWith('+') ? undefined : next++,
       after: line.startsWith('-') ? undefined : nextAfter++,
-      skipped: at === 0 ? skipped : 0,
+      gap: at === 0 ? gap : undefined,
     }));
   });
 }
@@ -74,7 +89,7 @@ export function Difference({ before, after, label }: { before: string; after: st
       <div className="lines mono" tabIndex={0}>
         {lines.slice(0, shown).map((line) => (
           <Fragment key={`${line.before} ${line.after}`}>
-            {line.skipped > 0 && <p className="gap">{line.skipped} unchanged</p>}
+            {line.gap && <p className="gap">{line.gap}</p>}
             <Row {...line} />
           </Fragment>
         ))}

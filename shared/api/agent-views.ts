@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { Bundle } from '../definition/release.ts';
-import { ADDRESS_KINDS } from '../triggers/addresses.ts';
 import { agentView } from './views.ts';
 
 const time = z.iso.datetime();
@@ -22,7 +21,10 @@ export type ReleaseContentView = z.output<typeof releaseContentView>;
 export const triggerView = z.object({
   type: z.string(),
   version: version.describe('What it starts.'),
-  addresses: z.partialRecord(z.enum(ADDRESS_KINDS), z.string()),
+  addresses: z.partialRecord(
+    z.enum(['webhook', 'form', 'chat', 'widget', 'telegram', 'whatsapp', 'mail', 'api']),
+    z.string(),
+  ),
   recurrence: z
     .union([z.object({ cron: z.string(), timezone: z.string() }), z.object({ every: z.string() })])
     .optional(),

@@ -2,9 +2,9 @@ import type { Agent } from '../definition/agent.ts';
 import type { Config } from '../definition/config.ts';
 import { mailDomain } from './email/addresses.ts';
 
-export const ADDRESS_KINDS = ['webhook', 'form', 'chat', 'widget', 'telegram', 'whatsapp', 'mail', 'api'] as const;
+type Kind = 'webhook' | 'form' | 'chat' | 'widget' | 'telegram' | 'whatsapp' | 'mail' | 'api';
 
-export type Addresses = Partial<Record<(typeof ADDRESS_KINDS)[number], string>>;
+type Addresses = Partial<Record<Kind, string>>;
 
 /** Where an agent is reached. Any can be started through the API. `widget` is the markup that embeds its chat. */
 export function addressesOf(publicUrl: string, config: Config, { name, trigger }: Agent): Addresses {

@@ -6,6 +6,8 @@ export interface Suggestion {
   detail?: string;
   /** What is written, if not the label. */
   apply?: string;
+  /** Written after the caret. */
+  closing?: string;
 }
 
 /** Given the text on each side of the caret: what may replace the text from `from` up to it. */

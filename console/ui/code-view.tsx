@@ -1,10 +1,16 @@
-import { autocompletion, type CompletionSource, closeBrackets, closeBracketsKeymap } from '@codemirror/autocomplete';
+import {
+  autocompletion,
+  type Completion,
+  type CompletionSource,
+  closeBrackets,
+  closeBracketsKeymap,
+} from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { bracketMatching, indentOnInput, indentUnit } from '@codemirror/language';
 import { Compartment, EditorState, type Extension, Transaction } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers, placeholder, tooltips } from '@codemirror/view';
 import { type ReactNode, useEffect, useLayoutEffect, useRef } from 'react';
-import type { CodeEditorProps } from './code-editor.tsx';
+import type { CodeEditorProps, Suggestion } from './code-editor.tsx';
 import { codeLook } from './code-look.ts';
 
 const LANGUAGES: Record<CodeEditorProps['language'], () => Promise<Extension>> = {
@@ -17,9 +23,22 @@ const LANGUAGES: Record<CodeEditorProps['language'], () => Promise<Extension>> =
 const grammar = new Compartment();
 const manner = new Compartment();
 
+const completionOf = ({ label, detail, apply = label, closing = '' }: Suggestion): Completion => ({
+  label,
+  detail,
+  apply: (view, _completion, from, to) =>
+    view.dispatch({
+      changes: { from, to, insert: apply + closing },
+      selection: { anchor: from + apply.length },
+      userEvent: 'input.complete',
+    }),
+});
+
 function fixedExtensions(latest: () => CodeEditorProps): Extension {
-  const suggest: CompletionSource = ({ state, pos }) =>
-    latest().completions?.(state.sliceDoc(0, pos), state.sliceDoc(pos)) ?? null;
+  const suggest: CompletionSource = ({ state, pos }) => {
+    const found = latest().completions?.(state.sliceDoc(0, pos), state.sliceDoc(pos));
+    return found ? { from: found.from, options: found.options.map(completionOf) } : null;
+  };
   const languageData = [{ autocomplete: suggest }];
   return [
     EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>('meta[property="csp-nonce"]')?.nonce ?? ''),
@@ -86,7 +105,6 @@ export function CodeView(props: CodeEditorProps): ReactNode {
   useLayoutEffect(() => show(view.current as EditorView, value), [value]);
 
   const aria = [props['aria-describedby'], props['aria-invalid'], props['aria-required']].join();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: these are what `mannerOf` reads.
   useLayoutEffect(() => {
     view.current?.dispatch({ effects: manner.reconfigure(mannerOf(latest.current)) });
   }, [label, readOnly, size, id, hint, aria]);

@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react';
 import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react';
-import type { Edit } from '../../../shared/definition/edit/edit.ts';
+import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { ERROR, OTHERWISE } from '../../../shared/steps/step.ts';
 import type { Json } from '../../../shared/values/json.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
@@ -84,7 +84,7 @@ export function ListControl({ slot, tools }: ControlProps): ReactNode {
   function add(): Edit[] {
     const exits = items.map((item) => String(membersOf(item).exit));
     const blank = schema.required?.includes('exit') ? { exit: freeName('match', exits), value: '' } : blankOf(schema);
-    return slot.value === undefined ? slot.put([blank]) : [{ set: [...slot.path, items.length], value: blank }];
+    return [{ set: [...slot.path, items.length], value: blank }];
   }
 
   function row(item: Json, index: number): ReactNode {
@@ -141,7 +141,7 @@ export function MapControl({ slot, tools }: ControlProps): ReactNode {
 
   function add(): Edit[] {
     const [key, value] = [freeName(noun.replace(/.* /, ''), taken), blankOf(schema)];
-    return slot.value === undefined ? slot.put({ [key]: value }) : [{ set: [...slot.path, key], value }];
+    return [{ set: [...slot.path, key], value }];
   }
 
   // Keyed by place, so that a renamed entry keeps the focus.

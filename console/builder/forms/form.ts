@@ -1,8 +1,10 @@
 import { createContext, use } from 'react';
-import type { Edit } from '../../../shared/definition/edit/edit.ts';
+import type { Edit } from '../../../shared/definition/edit/index.ts';
+import { startsWith } from '../../../shared/definition/edit/values.ts';
 import type { Path } from '../../../shared/definition/fault.ts';
 import type { Json, JsonObject } from '../../../shared/values/json.ts';
 import type { Completions } from '../../ui/code-editor.tsx';
+import type { Project } from './project.ts';
 import type { Schema } from './schema.ts';
 
 export interface PlacedFault {
@@ -21,7 +23,8 @@ export interface Form {
   edit(edits: Edit[]): void;
   /** For a finished change, which may add, rename or remove an exit: the wiring follows. */
   reshape(edits: Edit[]): void;
-  completionsFor?(setting: string): Completions;
+  project: Project;
+  completionsFor(setting: string): Completions;
 }
 
 export const FormContext = createContext<Form | undefined>(undefined);
@@ -38,15 +41,14 @@ export interface Slot {
   template?: boolean;
   /** Its row says what it is, so the label is only read out. */
   bare?: boolean;
+  /** It is left empty when its last setting is cleared. */
+  stays?: boolean;
   /** The edits that give it a value, or none. */
   put(value: Json | undefined): Edit[];
 }
 
-export const isUnder = (path: Path, base: Path): boolean =>
-  base.every((key, index) => String(path[index]) === String(key));
-
 /** The faults at a path or below it, but for those under the keys whose own controls show them. */
 export function faultsAt({ faults }: Form, path: Path, shownBelow: readonly Path[number][] = []): PlacedFault[] {
   const below = shownBelow.map(String);
-  return faults.filter((fault) => isUnder(fault.path, path) && !below.includes(String(fault.path[path.length])));
+  return faults.filter((fault) => startsWith(fault.path, path) && !below.includes(String(fault.path[path.length])));
 }

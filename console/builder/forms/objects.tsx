@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Edit } from '../../../shared/definition/edit/edit.ts';
+import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { faultsAt, type Slot, useForm } from './form.ts';
 import { type ControlProps, Group } from './frame.tsx';
 import { bodyKeysOf, choicesOf, type Schema, tagOf, variantsOf } from './schema.ts';

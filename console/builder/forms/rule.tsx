@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Edit } from '../../../shared/definition/edit/edit.ts';
+import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { ERROR } from '../../../shared/steps/step.ts';
 import type { Json, JsonObject } from '../../../shared/values/json.ts';
 import { type Slot, useForm } from './form.ts';

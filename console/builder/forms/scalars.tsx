@@ -34,7 +34,7 @@ export function useSlotText(slot: Slot, notation: Notation): ReturnType<typeof u
 
 function useReferences({ template, path }: Slot): Completions | undefined {
   const { completionsFor } = useForm();
-  return template ? completionsFor?.(String(path[0])) : undefined;
+  return template ? completionsFor(String(path[0])) : undefined;
 }
 
 export function TextControl({ slot, tools, suggest }: ControlProps & { suggest?: Completions }): ReactNode {
@@ -116,11 +116,9 @@ const nameOf = (choice: Json): string => (choice === true ? 'Yes' : choice === f
 
 interface ChoiceProps extends ControlProps {
   choices?: readonly Json[];
-  /** In place of the schema's default. */
-  empty?: string;
 }
 
-export function ChoiceControl({ slot, tools, choices, empty }: ChoiceProps): ReactNode {
+export function ChoiceControl({ slot, tools, choices }: ChoiceProps): ReactNode {
   const { readOnly, reshape } = useForm();
   const { schema, value, required } = slot;
   const known = choices ?? choicesOf(schema) ?? [true, false];
@@ -139,7 +137,7 @@ export function ChoiceControl({ slot, tools, choices, empty }: ChoiceProps): Rea
           onChange={({ target }) => reshape(slot.put(all[target.selectedIndex - 1]))}
         >
           <option value="" disabled={required && chosen !== undefined}>
-            {empty ?? unset}
+            {known.length === 0 && chosen === undefined ? 'None to choose from' : unset}
           </option>
           {all.map((choice) => (
             <option key={asText(choice)} value={asText(choice)}>

@@ -6,13 +6,13 @@ import { isNumeric } from '../../../shared/values/numbers.ts';
 /** As much of JSON Schema as a form is made from. */
 export interface Schema {
   type?: string | string[];
+  title?: string;
   description?: string;
   default?: Json;
   const?: Json;
   enum?: Json[];
   pattern?: string;
   minimum?: number;
-  maxItems?: number;
   properties?: Record<string, Schema>;
   required?: string[];
   additionalProperties?: Schema | boolean;

@@ -1,13 +1,17 @@
 import './forms.css';
 import type { ReactNode } from 'react';
-import type { Edit } from '../../../shared/definition/edit/edit.ts';
+import type { Edit } from '../../../shared/definition/edit/index.ts';
+import { memberAt, startsWith } from '../../../shared/definition/edit/values.ts';
 import type { Path } from '../../../shared/definition/fault.ts';
-import { valueAt } from '../../../shared/definition/shape.ts';
 import type { JsonObject } from '../../../shared/values/json.ts';
 import { Notice } from '../../ui/states.tsx';
-import { type Form, FormContext, faultsAt, isUnder, type PlacedFault, type Slot } from './form.ts';
+import { completeTemplate } from './completion.ts';
+import { rewiring } from './exits.ts';
+import { type Form, FormContext, faultsAt, type PlacedFault, type Slot } from './form.ts';
 import { FaultText } from './frame.tsx';
 import { keysOf, Settings } from './objects.tsx';
+import { useProject } from './project.ts';
+import { rootsAt } from './references.ts';
 import { subjectAt } from './schema.ts';
 import { membersOf } from './slots.ts';
 
@@ -24,7 +28,8 @@ interface SettingsPanelProps {
 
 function moved(edit: Edit, at: Path): Edit {
   if ('set' in edit) return { ...edit, set: [...at, ...edit.set] };
-  return 'remove' in edit ? { remove: [...at, ...edit.remove] } : { ...edit, rename: [...at, ...edit.rename] };
+  if ('remove' in edit) return { remove: [...at, ...edit.remove] };
+  return 'rename' in edit ? { ...edit, rename: [...at, ...edit.rename] } : edit;
 }
 
 /** Whether a path leads into the trigger or a node inside, which has a panel of its own. */
@@ -34,16 +39,27 @@ function liesDeeper([first, second, third, fourth]: Path, at: Path): boolean {
 }
 
 export function SettingsPanel({ agent, at, faults = [], onEdit, readOnly = false }: SettingsPanelProps): ReactNode {
-  const subject = membersOf(valueAt(agent, at));
+  const subject = membersOf(memberAt(agent, at));
   const { schema = {}, others } = subjectAt(at, subject);
   const edit = (edits: Edit[]): void => {
     if (edits.length > 0 && !readOnly) onEdit?.(edits.map((each) => moved(each, at)));
   };
   const own = faults
-    .filter(({ path = [] }) => isUnder(path, at))
+    .filter(({ path = [] }) => startsWith(path, at))
     .map(({ path = [], message, fix = '' }) => ({ path: path.slice(at.length), message, fix }))
     .filter(({ path }) => !liesDeeper(path, at));
-  const form: Form = { agent, at, subject, faults: own, readOnly, edit, reshape: edit };
+  const project = useProject(['tool', 'allowedTools'].some((key) => schema.properties?.[key]));
+  const form: Form = {
+    agent,
+    at,
+    subject,
+    faults: own,
+    readOnly,
+    project,
+    edit,
+    reshape: (edits) => edit([...edits, ...(at.length > 1 ? rewiring(subject, edits) : [])]),
+    completionsFor: (setting) => completeTemplate(() => rootsAt(agent, at, setting)),
+  };
   const slot: Slot = { schema, path: [], value: subject, label: '', required: true, put: () => [] };
   const keys = keysOf(slot, others);
 

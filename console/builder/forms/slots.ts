@@ -5,7 +5,7 @@ import { labelOf } from './words.tsx';
 
 export const membersOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
 
-/** A setting of an object. The object is written with its first setting, and goes with its last unless it is required. */
+/** A setting of an object. The object goes with its last setting, unless it is required. */
 export function settingOf(
   parent: Slot,
   key: string,
@@ -23,10 +23,11 @@ export function settingOf(
     required: parent.schema.required?.includes(key),
     template: parent.template || schema['x-template'],
     put(next) {
-      if (next !== undefined)
-        return parent.value === undefined ? parent.put({ [key]: next }) : [{ set: path, value: next }];
+      if (next !== undefined) return [{ set: path, value: next }];
       if (value === undefined) return [];
-      return Object.keys(members).length === 1 && !parent.required ? parent.put(undefined) : [{ remove: path }];
+      return Object.keys(members).length === 1 && !parent.required && !parent.stays
+        ? parent.put(undefined)
+        : [{ remove: path }];
     },
   };
 }

@@ -25,6 +25,5 @@ export function labelOf(key: string): string {
 
 /** Descriptions and faults mark code with backticks. */
 export function Prose({ text }: { text: string }): ReactNode {
-  // biome-ignore lint/suspicious/noArrayIndexKey: the parts have no other identity.
   return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part));
 }

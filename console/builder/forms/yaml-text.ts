@@ -1,4 +1,4 @@
-import { stringify } from 'yaml';
+import { isScalar, stringify } from 'yaml';
 import { parseYaml } from '../../../shared/definition/yaml-syntax.ts';
 import { readValue } from '../../../shared/definition/yaml-value.ts';
 import { messageOf } from '../../../shared/values/errors.ts';
@@ -41,7 +41,12 @@ export function readYaml(text: string): Reading {
   const report: (...fault: Parameters<typeof abort>) => void = (offset, ...words) =>
     text.startsWith('{{', offset) ? undefined : abort(offset, ...words);
   try {
-    return { value: readValue(parseYaml(text, abort)?.contents ?? null, { text, report, abort }).value };
+    const document = parseYaml(text, abort);
+    const { contents = null, comment, commentBefore } = document ?? {};
+    if (isScalar(contents) && (contents.comment ?? contents.commentBefore ?? comment ?? commentBefore)) {
+      return { problem: 'YAML takes what follows "#" as a comment. Put the text in quotes.' };
+    }
+    return { value: readValue(contents, { text, report, abort }).value };
   } catch (error) {
     return { problem: messageOf(error) };
   }

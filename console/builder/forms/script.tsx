@@ -1,0 +1,119 @@
+import { FileCode, Maximize2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { ScriptView } from '../../../shared/api/draft-views.ts';
+import { ApiError, api, path, withQuery } from '../../api/client.ts';
+import { useAction, useRead } from '../../api/queries.ts';
+import { Button, IconButton } from '../../ui/button.tsx';
+import { CodeEditor } from '../../ui/code-editor.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Failure, Loaded } from '../../ui/states.tsx';
+import { useForm } from './form.ts';
+import { type ControlProps, Frame } from './frame.tsx';
+import { TEXT, TextControl, useSlotText } from './scalars.tsx';
+
+const STARTS = { javascript: 'export function main(inputs, ctx) {', python: 'def main(inputs, ctx):' };
+
+const useLanguage = (): keyof typeof STARTS => (useForm().subject.language === 'python' ? 'python' : 'javascript');
+
+export function ScriptControl({ slot }: ControlProps): ReactNode {
+  const { readOnly } = useForm();
+  const { text, type } = useSlotText(slot, TEXT);
+  const [large, setLarge] = useState(false);
+  const language = useLanguage();
+  const editor = { label: slot.label, language, value: text, onChange: type, readOnly, placeholder: STARTS[language] };
+  const enlarge = <IconButton icon={Maximize2} label="Open large" onClick={() => setLarge(true)} />;
+  return (
+    <>
+      <Frame slot={slot} tools={enlarge}>
+        {(control) => <CodeEditor {...control} {...editor} />}
+      </Frame>
+      {large && (
+        <Dialog title={slot.label} wide onClose={() => setLarge(false)}>
+          <CodeEditor {...editor} size="full" />
+          <div className="row">
+            <span className="soft">Ctrl+] and Ctrl+[ indent.</span>
+            <Button className="end" onClick={() => setLarge(false)}>
+              Done
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+interface Rewritten {
+  text: string;
+  /** Of the file as it was when typing began, so that a change made meanwhile is not overwritten. */
+  revision: string | null;
+}
+
+interface FileDialogProps {
+  file: string;
+  typed: Rewritten | undefined;
+  setTyped(typed: Rewritten | undefined): void;
+  onClose(): void;
+}
+
+function FileDialog({ file, typed, setTyped, onClose }: FileDialogProps): ReactNode {
+  const { agent } = useForm();
+  const language = useLanguage();
+  const route = withQuery(path`/v1/drafts/${String(agent.name)}/script`, { file });
+  const read = useRead<ScriptView>(route);
+  const isNew = read.error instanceof ApiError && read.error.status === 404;
+  const saved = isNew ? { ...read, data: { text: '', revision: null }, error: null } : read;
+  const save = useAction((body: Rewritten) => api<ScriptView>('PUT', route, body));
+  function finish(): void {
+    setTyped(undefined);
+    onClose();
+  }
+  return (
+    <Dialog title={file} wide onClose={onClose}>
+      <Loaded<Rewritten> query={saved}>
+        {({ text, revision }) => (
+          <CodeEditor
+            label={file}
+            language={language}
+            size="full"
+            placeholder={STARTS[language]}
+            value={typed?.text ?? text}
+            onChange={(next) => setTyped({ text: next, revision: typed ? typed.revision : revision })}
+          />
+        )}
+      </Loaded>
+      <Failure error={save.error} />
+      <div className="row">
+        <span className="soft">{isNew ? 'Saving creates this file.' : ''}</span>
+        <Button className="end" onClick={finish}>
+          {typed ? 'Discard' : 'Close'}
+        </Button>
+        <Button
+          look="primary"
+          disabled={!typed || save.isPending}
+          onClick={() => typed && save.mutate(typed, { onSuccess: finish })}
+        >
+          Save file
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+export function ScriptFileControl({ slot }: ControlProps): ReactNode {
+  const { readOnly } = useForm();
+  const [open, setOpen] = useState(false);
+  // Kept here, so that Escape closes the dialog without losing what was typed.
+  const [typed, setTyped] = useState<Rewritten>();
+  const file = typeof slot.value === 'string' && !readOnly ? slot.value : undefined;
+  return (
+    <div className="setting">
+      <TextControl slot={slot} />
+      {file && (
+        <Button icon={FileCode} className="setting-add" onClick={() => setOpen(true)}>
+          {typed ? 'Edit the file (not saved)' : 'Edit the file'}
+        </Button>
+      )}
+      {file && open && <FileDialog file={file} typed={typed} setTyped={setTyped} onClose={() => setOpen(false)} />}
+    </div>
+  );
+}

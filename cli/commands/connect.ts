@@ -4,6 +4,7 @@ import { Refusal } from '../../shared/values/errors.ts';
 import { type Client, route } from '../clients/client.ts';
 import { withClient } from '../clients/connect.ts';
 import { CommandError } from '../errors.ts';
+import { openBrowser } from '../open-browser.ts';
 import { type CommonOptions, note, type Result, table } from '../output.ts';
 
 const POLL_MS = 1000;
@@ -11,11 +12,6 @@ const POLL_MS = 1000;
 const listed = (client: Client, { as }: CommonOptions) => client.listAll<ConnectionView>('/v1/connections', {}, as);
 
 const whose = (member: string | null): string => (member ? ` for ${member}` : '');
-
-async function openBrowser(url: string): Promise<void> {
-  const { default: open } = await import('open');
-  await open(url).catch(() => note('No browser could be opened. Open the address yourself.'));
-}
 
 export function connect(options: CommonOptions, name: string): Promise<Result> {
   return withClient(options, 'recordsOnly', async (client) => {
@@ -29,7 +25,7 @@ export function connect(options: CommonOptions, name: string): Promise<Result> {
     const before = await current();
     note(`Open this address to connect ${name}${whose(begun.member)}:`, '', begun.url, '');
     note(`The OAuth client must allow the redirect URI ${begun.redirectUri}`, 'Waiting…');
-    if (process.stderr.isTTY) await openBrowser(begun.url);
+    await openBrowser(begun.url);
     while (Date.now() < Date.parse(begun.expiresAt)) {
       await sleep(POLL_MS);
       const now = await current();

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { consoleAddress } from '../../shared/api/console/ticket.ts';
 import { messageOf, Refusal } from '../../shared/values/errors.ts';
 import { randomHex } from '../../shared/workspace/ids.ts';
 import { claimDataFolder, dataFolder, mailFolder } from '../data-folder.ts';
@@ -15,12 +16,23 @@ import { stopRequested } from '../signals.ts';
 type DevOptions = CommonOptions & { port?: number; smtpPort?: number };
 type Defer = (undo: () => unknown) => void;
 
-function readiness(url: string, webhooks: Record<string, string>, mail: string, smtp?: InboxView): Result {
+interface Ready {
+  url: string;
+  console: string;
+  webhooks: Record<string, string>;
+  mail: string;
+  smtp: InboxView | undefined;
+}
+
+function readiness(json: Ready): Result {
+  const { url, webhooks, mail, smtp } = json;
   const hooks = Object.entries(webhooks).map(([agent, hook]) => `  Webhook of ${agent}: ${hook}`);
   return {
-    json: { url, webhooks, mail, smtp },
+    json,
     lines: [
       `Stepwell is ready at ${url}`,
+      `  Console: ${json.console}`,
+      '    It signs you in once, within ten minutes. `stepwell console` opens it again.',
       ...hooks,
       ...(smtp ? [`  ${inboxLine(smtp)}`] : []),
       `  Mail goes to ${mail}`,
@@ -53,11 +65,12 @@ async function serve(options: DevOptions, defer: Defer): Promise<void> {
   const host = await openProjectHost(dir, {
     publicUrl: url,
     ticking: true,
+    projectFiles: async (organization) => (await import('../dev/draft-folder.ts')).draftFolder(reloader, organization),
     wrap: (platform) => narrated(platform, mail),
   });
   defer(() => host.close());
   const project = await host.reload();
-  const reloader = new Reloader(host, project);
+  const reloader: Reloader = new Reloader(host, project);
   defer(() => reloader.settled());
   const smtpPort = options.smtpPort ?? (options.port === 0 ? 0 : DEFAULT_SMTP_PORT);
   const inbox = new Inbox(host.backend, () => reloader.mailRoutes, smtpPort);
@@ -71,7 +84,8 @@ async function serve(options: DevOptions, defer: Defer): Promise<void> {
   defer(() => server.close());
   await publishAddress(dataDir, { url, token });
   defer(() => withdrawAddress(dataDir));
-  printResult(readiness(url, reloader.webhooks, mail, smtp), options);
+  const entry = await consoleAddress(host.backend, reloader.organization);
+  printResult(readiness({ url, console: entry, webhooks: reloader.webhooks, mail, smtp }), options);
   await stopped;
 }
 

@@ -17,6 +17,10 @@ export function addProjectCommands(program: Command, define: Define): void {
       `for email triggers (default: ${DEFAULT_SMTP_PORT}, or 0 with --port 0)`,
       wholeNumber(0, 65_535),
     );
+  const openConsole = from(() => import('../commands/console.ts'), 'openConsole');
+  define(program, 'console', 'open the console of the running dev, signed in', 'console', openConsole)
+    .option('--as <email>', 'as this member (default: the first owner)')
+    .option('--organization <name>', "of one of the project's `organizations`");
   const test = from(() => import('../commands/test.ts'), 'test');
   define(program, 'test [files...]', 'run the cases in tests/, offline', 'test --junit report.xml', test)
     .option('--junit <file>', 'also write the results there, as JUnit XML')

@@ -1,4 +1,4 @@
-import { Activity, Bot, Inbox, type LucideIcon } from 'lucide-react';
+import { Activity, Bot, Inbox, type LucideIcon, Settings } from 'lucide-react';
 import { type ComponentType, lazy } from 'react';
 import { InboxCount } from '../inbox/count.tsx';
 
@@ -30,5 +30,9 @@ export const PAGES: PageRoute[] = [
     link: { label: 'Agents', href: '/agents', icon: Bot },
   },
   { path: '/agents/:name', page: lazy(() => import('../agents/agent-page.tsx')) },
-  // settings
+  {
+    path: '/settings/:section?',
+    page: lazy(() => import('../settings/settings-page.tsx')),
+    link: { label: 'Settings', href: '/settings', icon: Settings },
+  },
 ];

@@ -1,7 +1,9 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
+import type { Html } from '../channels/wait-content.ts';
 import type { Backend } from '../runs/backend.ts';
 import { Refusal, StepError } from '../values/errors.ts';
+import { connectionsPath } from './console/paths.ts';
 import { NAME_PATTERN } from './hooks.ts';
 import { page } from './pages/layout.ts';
 import { REFUSAL_STATUS } from './responses.ts';
@@ -9,15 +11,18 @@ import { REFUSAL_STATUS } from './responses.ts';
 const ORGANIZATION = `:organization${NAME_PATTERN}`;
 
 /** A refusal becomes a page. */
-export async function shown(title: string, work: Promise<Response>): Promise<Response> {
+export async function shown(title: string, work: Promise<Response>, onward?: Html): Promise<Response> {
   try {
     return await work;
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof StepError)) throw error;
     const status = error instanceof Refusal ? REFUSAL_STATUS[error.kind] : 502;
-    return page(title, html`<h1>${title}</h1><p>${error.message}</p>`, status);
+    return page(title, html`<h1>${title}</h1><p>${error.message}</p>${onward}`, status);
   }
 }
+
+const notConnected = (organization: string, work: Promise<Response>): Promise<Response> =>
+  shown('Not connected', work, html`<p><a href="${connectionsPath(organization)}">Or try again in the console</a></p>`);
 
 const signInLeg =
   (backend: Backend, leg: 'leaveToSignIn' | 'returnFromSignIn' | 'finishSignIn') =>
@@ -32,7 +37,7 @@ export function createCallbackPages(backend: Backend): Hono {
     .get(`/oauth/callback/${ORGANIZATION}/:connection${NAME_PATTERN}`, async ({ req }) => {
       const { organization = '', connection = '' } = req.param() as Record<string, string>;
       const { connectedPage } = await import('./pages/connected-page.ts');
-      return shown('Not connected', connectedPage(backend, organization, connection, req.raw));
+      return notConnected(organization, connectedPage(backend, organization, connection, req.raw));
     })
     .get(`/oauth/sign-in/${ORGANIZATION}`, signInLeg(backend, 'returnFromSignIn'));
 }
@@ -47,7 +52,7 @@ export function createSignInPages(backend: Backend): Hono {
         const { organization = '', connection = '', invitation = '' } = req.param() as Record<string, string>;
         const { connectPage } = await import('./pages/connect-page.ts');
         const opened = { organization, connection, invitation };
-        return shown('Not connected', connectPage(backend, opened, req.raw, env?.address ?? ''));
+        return notConnected(organization, connectPage(backend, opened, req.raw, env?.address ?? ''));
       },
     )
     .get(`/sign-in/${ORGANIZATION}`, signInLeg(backend, 'leaveToSignIn'))

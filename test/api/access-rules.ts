@@ -107,6 +107,7 @@ export const RULES = {
   'delete /v1/knowledge/{base}/documents/{name}': onKnowledge('builder'),
   'get /v1/me': filtered('viewer'),
   'delete /v1/session': { ...plain('viewer'), status: 400 },
+  'get /v1/members': plain('viewer'),
   'get /v1/keys': plain('owner'),
   'post /v1/keys': plain('owner', { body: { member: DANA } }),
   'delete /v1/keys/{id}': { least: 'owner', request: async ({ newKey }) => ({ params: { id: (await newKey()).id } }) },

@@ -12,6 +12,7 @@ import { memberSignInPage, signInMember } from '../pages/member-sign-in.ts';
 import type { Connection } from '../pages/visitor.ts';
 import { signedInMember } from '../session-auth.ts';
 import { consoleAsset, consolePage } from './files.ts';
+import { consolePath } from './paths.ts';
 import { cookieForTicket, TICKET_QUERY } from './ticket.ts';
 
 type Env = { Bindings: Connection };
@@ -39,7 +40,7 @@ export function createConsoleApp(backend: Backend, scripts: string, firstOrganiz
   }
 
   return new Hono<Env>()
-    .on('GET', ['/console', '/console/'], () => redirect(`/console/${firstOrganization()}`))
+    .on('GET', ['/console', '/console/'], () => redirect(consolePath(firstOrganization())))
     .get('/console/_assets/:name{[\\w-][\\w.-]{0,200}}', compress(), ({ req }) =>
       consoleAsset(folder, req.param('name')),
     )

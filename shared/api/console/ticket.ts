@@ -4,6 +4,7 @@ import { findMember } from '../../workspace/members.ts';
 import { readCurrentConfig, refuseIfRemoved } from '../../workspace/settings.ts';
 import { issueTicket, redeemTicket, type TicketScope } from '../../workspace/tickets.ts';
 import { sessionCookie } from '../pages/session-cookie.ts';
+import { consolePath } from './paths.ts';
 
 // Whoever owns the embedded host's data folder can read its mail too, so they are spared the code.
 
@@ -18,13 +19,11 @@ const scopeOf = (organization: string): TicketScope => ({ organization, purpose:
 export async function consoleAddress(backend: Backend, organization: string, as?: string): Promise<string> {
   const config = await readCurrentConfig(backend, organization);
   refuseIfRemoved(config);
-  const member = as === undefined ? config.members.find(({ role }) => role === 'owner') : findMember(config, as);
-  if (!member) {
-    const missing = as === undefined ? 'has no owner' : `has no member ${as}`;
-    throw new Refusal('invalid', `${organization} ${missing}. Add one under \`members\` in stepwell.yaml.`);
-  }
+  const first = config.members.find(({ role }) => role === 'owner') ?? config.members[0];
+  const member = as === undefined ? first : findMember(config, as);
+  if (!member) throw new Refusal('invalid', `${as} is not a member. Add them under \`members\` in stepwell.yaml.`);
   const { text } = await issueTicket(backend, scopeOf(organization), member.email);
-  return `${backend.publicUrl}/console/${organization}?${TICKET_QUERY}=${text}`;
+  return `${backend.publicUrl}${consolePath(organization)}?${TICKET_QUERY}=${text}`;
 }
 
 /** Undefined if the ticket was used or has expired, and on any host but the embedded one. */

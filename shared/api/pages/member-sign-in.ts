@@ -58,6 +58,7 @@ export async function memberSignInPage(
   const content = html`<p class="soft">${organization}</p><h1>Sign in</h1>
 ${refusal && html`<p class="notice bad" role="alert">${refusal.message}</p>`}
 ${sent ? entry : html`<p>This page is for members of ${organization}.</p>`}
+${backend.soleProcess && html`<p class="notice">On this machine, <code>stepwell console</code> signs you in with no mail.</p>`}
 ${await singleSignOnLink(backend, organization, back)}
 <form method="post" action="${action}"><label for="email">Email address</label>
 <input id="email" name="email" type="email" autocomplete="email" value="${email}" required>

@@ -3,6 +3,7 @@ import { agentRoutes } from './agents.ts';
 import { auditRoutes } from './audit.ts';
 import { connectionRoutes } from './connections.ts';
 import { deliveryRoutes } from './deliveries.ts';
+import { draftRoutes } from './drafts.ts';
 import { eventRoutes } from './events.ts';
 import { exportRoutes } from './export.ts';
 import { fileRoutes } from './files.ts';
@@ -10,6 +11,7 @@ import { keyRoutes } from './keys.ts';
 import { knowledgeRoutes } from './knowledge.ts';
 import { mailRoutes } from './mail.ts';
 import { meRoutes } from './me.ts';
+import { memberRoutes } from './members.ts';
 import { releaseRoutes } from './releases.ts';
 import { runPartRoutes } from './run-parts.ts';
 import { runRoutes } from './runs.ts';
@@ -33,10 +35,12 @@ export const ROUTES: readonly Route[] = [
   ...workspaceRoutes,
   ...knowledgeRoutes,
   ...meRoutes,
+  ...memberRoutes,
   ...keyRoutes,
   ...auditRoutes,
   ...secretRoutes,
   ...connectionRoutes,
   ...toolRoutes,
   ...eventRoutes,
+  ...draftRoutes,
 ];

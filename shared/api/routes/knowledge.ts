@@ -28,6 +28,7 @@ const foundView = z.object({
   ),
   incomplete: z.array(z.string()).optional().describe('Why something may have been missed.'),
 });
+export type FoundView = z.output<typeof foundView>;
 
 function present({ name, source, size, passages, problem }: KnowledgeDocument): DocumentView {
   return { name, source, size, passages: passages.length, problem: problem ?? null };

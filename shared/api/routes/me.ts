@@ -9,7 +9,7 @@ export const meRoutes: Route[] = [
     method: 'get',
     path: '/v1/me',
     summary: 'Say who the caller is.',
-    access: 'named',
+    access: 'viewer',
     tie: 'handler',
     answer: meView,
     handle: async ({ backend, organization, email, role }) => ({

@@ -126,7 +126,7 @@ export async function finishAuthorization(
   named: Named,
   answer: URLSearchParams,
   browser: string,
-): Promise<Holder> {
+): Promise<Holder & { author: Author }> {
   const { organization, connection } = named;
   const { ticket, vendor } = await redeem(backend, named, stateScope(named, browser), answer.get('state') ?? '');
   const code = answer.get('code');
@@ -139,5 +139,5 @@ export async function finishAuthorization(
     redirect_uri: redirectUriOf(backend, organization, connection),
   });
   await saveTokens(backend, holder, vendor, tokens, ticket.value.author);
-  return holder;
+  return { ...holder, author: ticket.value.author };
 }

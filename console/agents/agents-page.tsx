@@ -3,6 +3,7 @@ import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { ListedAgentView } from '../../shared/api/agent-views.ts';
+import type { DraftSummaryView } from '../../shared/api/draft-views.ts';
 import type { PageView } from '../../shared/api/views.ts';
 import { gistOf } from '../../shared/values/wait-text.ts';
 import { path } from '../api/client.ts';
@@ -14,8 +15,6 @@ import { type Column, Table } from '../ui/table.tsx';
 import { Standing, useMayEdit } from './standing.tsx';
 import { TriggerName } from './trigger.tsx';
 
-type Listed = { agent: string; faults: unknown[] };
-
 /** `served` is absent for a file that has never loaded. */
 interface Row {
   name: string;
@@ -23,9 +22,9 @@ interface Row {
   faults: number;
 }
 
-function rowsOf(agents: ListedAgentView[], drafts: Listed[] = []): Row[] {
+function rowsOf(agents: ListedAgentView[], drafts: DraftSummaryView[] = []): Row[] {
   const served = new Map(agents.map((agent) => [agent.name, agent]));
-  const faults = new Map(drafts.map((draft) => [draft.agent, draft.faults.length]));
+  const faults = new Map(drafts.map((draft) => [draft.agent, draft.faults]));
   return [...new Set([...served.keys(), ...faults.keys()])]
     .sort((a, b) => a.localeCompare(b))
     .map((name) => ({ name, served: served.get(name), faults: faults.get(name) ?? 0 }));
@@ -64,7 +63,7 @@ const COLUMNS: Column<Row>[] = [
 export default function AgentsPage(): ReactNode {
   const mayEdit = useMayEdit();
   const agents = useRead<PageView<ListedAgentView>>('/v1/agents', { everyMs: 15_000 });
-  const drafts = useRead<PageView<Listed>>('/v1/drafts', { enabled: mayEdit, everyMs: 15_000 });
+  const drafts = useRead<PageView<DraftSummaryView>>('/v1/drafts', { enabled: mayEdit, everyMs: 15_000 });
   const create = mayEdit && (
     <Link className="button primary" href="/new-agent">
       <Plus aria-hidden />

@@ -50,22 +50,24 @@ function Comparison({ agent, versions }: { agent: string; versions: Version[] })
     <section className="stack" aria-label="Difference">
       <div className="row">
         <h2>Difference</h2>
-        {(['From', 'To'] as const).map((end) => (
-          <label key={end} className={end === 'From' ? 'row end' : 'row'}>
-            <span className="soft">{end}</span>
-            <select
-              aria-label={end}
-              value={ends[end]}
-              onChange={({ target }) => choose({ ...ends, [end]: target.value })}
-            >
-              {versions.map((version) => (
-                <option key={version} value={version}>
-                  {versionName(version)}
-                </option>
-              ))}
-            </select>
-          </label>
-        ))}
+        <div className="row end">
+          {(['From', 'To'] as const).map((end) => (
+            <label key={end} className="row">
+              <span className="soft">{end}</span>
+              <select
+                aria-label={end}
+                value={ends[end]}
+                onChange={({ target }) => choose({ ...ends, [end]: target.value })}
+              >
+                {versions.map((version) => (
+                  <option key={version} value={version}>
+                    {versionName(version)}
+                  </option>
+                ))}
+              </select>
+            </label>
+          ))}
+        </div>
       </div>
       <Compare agent={agent} from={ends.From} to={ends.To} />
     </section>

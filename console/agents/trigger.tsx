@@ -74,7 +74,7 @@ function factsOf({ type, version, addresses, recurrence, nextFirings }: TriggerV
           <code>{recurrence.cron}</code> in {recurrence.timezone}
         </>
       )),
-    'Next, in your time': recurrence && <Firings times={nextFirings} />,
+    Next: recurrence && <Firings times={nextFirings} />,
     ...Object.fromEntries(places.map(([kind, text]) => [LABELS[kind], <Address key={kind} kind={kind} text={text} />])),
   };
 }

@@ -1,5 +1,7 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { capture, expectAccessible, openConsole } from '../support/console.ts';
+import { capture, expectAccessible, openConsole, openDevConsole } from '../support/console.ts';
 import { KIM, VIC } from '../support/stage.ts';
 
 const MARKUP = '<b onmouseover=alert(1)>Greets</b> people.';
@@ -130,5 +132,36 @@ describe('released agents', () => {
     ])
       await page.getByText(text).waitFor();
     await look(page, 'agent-partial-dark');
+  });
+});
+
+describe('drafts', () => {
+  let site;
+  const draft = (output) => ({ agents: { hello: { nodes: { end: { type: 'end', output } } } } });
+
+  beforeAll(async () => {
+    site = await openDevConsole({});
+  });
+  afterAll(() => site?.close());
+
+  it('offers a builder a new agent, lists a faulty file, and compares the draft with a release', async () => {
+    const page = await site.visit('/agents', { as: KIM, phone: true });
+    await page.getByText('No agents yet').waitFor();
+    expect(await page.getByRole('link', { name: 'New agent' }).getAttribute('href')).toMatch(/\/new-agent$/);
+    await look(page, 'agents-empty-phone');
+    await site.change(draft({ id: 9007199254740993n }));
+    const file = join(site.dir, 'agents/hello.json');
+    writeFileSync(file, readFileSync(file, 'utf8').replace('993', '992'));
+    writeFileSync(join(site.dir, 'agents/broken.yaml'), 'name: [');
+    await site.host.deploy();
+    await page.reload();
+    expect(await page.getByRole('link', { name: '1 fault' }).getAttribute('href')).toMatch(/\/agents\/broken\/edit$/);
+    await look(page, 'agents-faults-phone');
+    await page.getByRole('link', { name: 'hello' }).click();
+    await page.getByRole('link', { name: 'Edit' }).waitFor();
+    await page.locator('del', { hasText: 'id: 9007199254740993' }).waitFor();
+    expect(await page.locator('ins').allInnerTexts()).toEqual(['      id: 9007199254740992']);
+    await page.locator('ins').scrollIntoViewIfNeeded();
+    await look(page, 'agent-draft-phone');
   });
 });

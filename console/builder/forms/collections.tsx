@@ -11,10 +11,10 @@ import { blankOf, kindOf, resolved, valuesOf, variantsOf } from './schema.ts';
 import { Setting } from './setting.tsx';
 import { freeName, memberOf, membersOf } from './slots.ts';
 
-/** What one member is called: a rule of `Rules`, a branch of `Branches`. */
+/** What one member is called: an option of `Options`. */
 function nounOf({ label, schema }: Slot): string {
   if (kindOf(resolved(schema.items ?? {})) === 'rule') return 'rule';
-  return /(?<!s)s$/.test(label) ? label.toLowerCase().replace(/(?<=ch)es$|s$/, '') : 'item';
+  return /(?<!s)s$/.test(label) ? label.toLowerCase().replace(/s$/, '') : 'item';
 }
 
 const titleOf = (noun: string, index: number): string => `${noun.charAt(0).toUpperCase()}${noun.slice(1)} ${index + 1}`;

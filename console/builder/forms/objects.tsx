@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { faultsAt, type Slot, useForm } from './form.ts';
 import { type ControlProps, Group } from './frame.tsx';
-import { bodyKeysOf, choicesOf, type Schema, tagOf, variantsOf } from './schema.ts';
+import { choicesOf, type Schema, tagOf, variantsOf } from './schema.ts';
 import { Setting } from './setting.tsx';
 import { membersOf, settingOf } from './slots.ts';
 
@@ -16,9 +16,8 @@ const FEW = 3;
 
 /** Those of the schema, and then any others that are written, so that they can be removed. */
 export function keysOf({ schema, value }: Slot, others: readonly string[] = []): string[] {
-  const hidden = [...others, ...bodyKeysOf(schema)];
   const keys = new Set([...Object.keys(schema.properties ?? {}), ...Object.keys(membersOf(value))]);
-  return [...keys].filter((key) => !hidden.includes(key));
+  return [...keys].filter((key) => !others.includes(key));
 }
 
 /** Where a setting stands is decided once, so that none moves while it is being filled or cleared. */

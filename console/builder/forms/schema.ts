@@ -24,7 +24,6 @@ export interface Schema {
   $ref?: string;
   definitions?: Record<string, Schema>;
   'x-template'?: boolean;
-  'x-nodes'?: boolean;
 }
 
 const AGENT = generated as unknown as Schema;
@@ -51,12 +50,8 @@ export function subjectAt(at: Path, written: JsonObject): { schema: Schema | und
   const { trigger, nodes = {} } = AGENT.properties ?? {};
   const types = variantsOf(at.length === 1 ? trigger : valuesOf(nodes));
   const schema = types.find(({ properties }) => properties?.type?.const === written.type);
-  return { schema, others: ['type', 'next'] };
+  return { schema, others: ['type', 'next', 'start', 'nodes', 'branches'] };
 }
-
-/** A container's body is drawn on the canvas. */
-export const bodyKeysOf = ({ properties }: Schema): string[] =>
-  properties?.nodes?.['x-nodes'] ? ['start', 'nodes'] : [];
 
 /** The key whose value says which variant of a union an object is. */
 export function tagOf(schema: Schema): string | undefined {
@@ -124,7 +119,6 @@ export function blankOf(schema: Schema): Json {
     case 'rule':
       return { value: '' };
     case 'object':
-      return bodyKeysOf(schema).length > 0 ? { nodes: {} } : {};
     case 'map':
     case 'tagged':
       return {};

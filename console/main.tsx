@@ -8,6 +8,9 @@ import { BASE } from './api/client.ts';
 import { queryClient } from './api/queries.ts';
 import { Shell } from './shell/shell.tsx';
 
+// zod reads this when a page first loads it. Without it, it tries `eval`, which the policy refuses.
+Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
+
 createRoot(document.getElementById('root') as HTMLElement).render(
   <QueryClientProvider client={queryClient}>
     <Router base={BASE}>

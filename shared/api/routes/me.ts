@@ -16,7 +16,7 @@ export const meRoutes: Route[] = [
       organization,
       email: email ?? null,
       role: role ?? null,
-      editable: false,
+      editable: backend.projectFiles !== undefined,
     }),
   }),
   route({

@@ -23,7 +23,8 @@ export const PAGES: PageRoute[] = [
     link: { label: 'Inbox', href: '/inbox', icon: Inbox, Count: InboxCount },
   },
   { path: '/inbox/:id', page: lazy(() => import('../inbox/wait-page.tsx')) },
-  // builder
+  { path: '/agents/:name/edit', page: lazy(() => import('../builder/page.tsx')) },
+  { path: '/new-agent', page: lazy(() => import('../builder/new-agent.tsx')) },
   {
     path: '/agents',
     page: lazy(() => import('../agents/agents-page.tsx')),

@@ -22,7 +22,7 @@ beforeEach(() => {
 afterAll(() => Promise.all([stage?.close(), provider.close()]));
 
 /** A browser that has left the form for the provider, and holds the address that leads back. */
-async function leave() {
+async function leave(page = FORM) {
   const jar = [];
   async function visit(path) {
     const response = await stage.host.fetch(path, { headers: { cookie: jar.join('; ') } });
@@ -33,7 +33,7 @@ async function leave() {
     const response = await visit(path);
     return response.status === 303 ? follow(response.headers.get('location')) : response;
   }
-  const [, link] = /<a href="([^"]+)">Sign in with/.exec(await (await visit(FORM)).text());
+  const [, link] = /<a href="([^"]+)">Sign in with/.exec(await (await visit(page)).text());
   const back = await provider.grant((await visit(link)).headers.get('location'));
   return { back, visit, follow, signedIn: async () => (await (await visit(FORM)).text()).includes('name="amount"') };
 }
@@ -53,6 +53,14 @@ it('signs a member in, leads back to the page, and keeps no token', async () => 
   const kept = Object.values(stage.host.traces()).join();
   const state = new URL(browser.back, provider.url).searchParams.get('state');
   expect([...provider.issued, CLIENT.secret, state].filter((secret) => kept.includes(secret))).toEqual([]);
+});
+
+it('leads back to a page of the console, with its query', async () => {
+  const page = '/console/acme/agents/claim/edit?node=bills%5B3%5D&tab=a+b';
+  const { back, visit } = await leave(page);
+  const finish = (await visit(back)).headers.get('location');
+  expect((await visit(finish)).headers.get('location')).toBe(page);
+  expect(await (await visit(page)).text()).toContain('id="root"');
 });
 
 it('refuses a forged state, and either leg in another browser', async () => {

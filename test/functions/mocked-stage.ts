@@ -21,8 +21,8 @@ export const objects = mockS3();
 export const sfn = mockClient(SFNClient).resolves({});
 export const call = async (name, event) => invoke((await import(`../../functions/${name}.ts`)).handler, event);
 
-export async function register(agents) {
-  const [stage, cloudFormation] = [await openStage(embeddedHost(), { agents }), await startDestination()];
+export async function register(agents, config = {}) {
+  const [stage, cloudFormation] = [await openStage(embeddedHost(), { agents, config }), await startDestination()];
   onTestFinished(() => stage.close().then(() => void cloudFormation.close()));
   const { file, drafts } = await loadProject(stage.dir);
   const releases = [...drafts.values()].map((draft) => ({ ...draft, version: 1 }));

@@ -11,6 +11,8 @@ export interface Outgoing {
   headers: Record<string, string>;
   body?: string | Uint8Array | undefined;
   as?: string | undefined;
+  /** Its answer arrives bit by bit, for as long as the work takes. */
+  streams?: true;
 }
 
 /** A way to reach the API. */
@@ -77,6 +79,18 @@ export class Client {
     const response = await this.#transport.send(request);
     if (!response.ok || !hasType(response, 'application/json')) throw await refusalIn(response);
     return parseJson(await response.text()) as T;
+  }
+
+  async stream(path: string, body: object): Promise<Response> {
+    const request = {
+      method: 'POST',
+      path,
+      headers: { 'content-type': 'application/json' },
+      body: stringifyJson(body),
+    };
+    const response = await this.#transport.send({ ...request, streams: true });
+    if (!response.ok) throw await refusalIn(response);
+    return response;
   }
 
   async download(path: string): Promise<Uint8Array> {

@@ -3,7 +3,7 @@ import type { CommonOptions } from '../output.ts';
 import { Client, type Transport } from './client.ts';
 
 /** Only a command that carries a run on starts the engine, and with it every other stored run. */
-export type Purpose = 'runSteps' | 'recordsOnly';
+export type Purpose = 'runSteps' | 'recordsOnly' | 'editDrafts';
 
 async function stageTransport({ project, as, organization }: CommonOptions, stage: string): Promise<Transport> {
   if (as !== undefined) {

@@ -6,7 +6,7 @@ const TIMEOUT_MS = 60_000;
 
 export async function sendOverHttp(base: string, request: Outgoing, added: Record<string, string>): Promise<Response> {
   const { method, path, headers, body } = request;
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = request.streams ? null : AbortSignal.timeout(TIMEOUT_MS);
   try {
     return await fetch(base + path, { method, headers: { ...headers, ...added }, body, redirect: 'manual', signal });
   } catch (error) {

@@ -21,6 +21,13 @@ export function addProjectCommands(program: Command, define: Define): void {
   define(program, 'console', 'open the console of the running dev, signed in', 'console', openConsole)
     .option('--as <email>', 'as this member (default: the first owner)')
     .option('--organization <name>', "of one of the project's `organizations`");
+  const build = from(() => import('../commands/build.ts'), 'build');
+  const wish = 'build "Ask finance above 5,000" --agent pay-invoice';
+  define(program, 'build <description>', 'have a model write or change a draft', wish, build)
+    .option('--agent <name>', 'the draft to change or write (default: a new one, named by the model)')
+    .option('--yes', 'save without asking')
+    .option('--credential-id <name>', 'a model connection (default: that of `defaultModel`)')
+    .option('--model <name>', 'the model at that connection');
   const test = from(() => import('../commands/test.ts'), 'test');
   define(program, 'test [files...]', 'run the cases in tests/, offline', 'test --junit report.xml', test)
     .option('--junit <file>', 'also write the results there, as JUnit XML')

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { parseJson, stringifyJson } from '../../shared/values/json.ts';
 import { checkSignature } from './models/bedrock.ts';
 import { chat } from './models/chat.ts';
@@ -101,6 +102,8 @@ export async function startModelServer(
     requests,
     /** Why each of the others was refused. */
     rejections,
+    /** How many are open. */
+    connections: promisify(server.getConnections.bind(server)),
     async close() {
       server.closeAllConnections();
       await new Promise((resolve) => server.close(resolve));

@@ -1,5 +1,6 @@
 import { Check, Maximize2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { describeEffort } from '../../../shared/api/building/events.ts';
 import type { ProposalView } from '../../../shared/api/building/views.ts';
 import { useAction } from '../../api/queries.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -20,11 +21,10 @@ const Lines = ({ of }: { of: string[] }): ReactNode => (
   </ul>
 );
 
-function Attempts({ proposal: { attempts, usage, outcome } }: { proposal: ProposalView }): ReactNode {
+function Attempts({ proposal }: { proposal: ProposalView }): ReactNode {
+  const { attempts, outcome } = proposal;
   if (attempts.length === 0) return null;
-  const tokens = (usage.inputTokens + usage.outputTokens).toLocaleString();
-  const cost = usage.usd === null ? 'price unknown' : formatUsd(usage.usd);
-  const summary = `${attempts.length} ${attempts.length === 1 ? 'attempt' : 'attempts'} · ${tokens} tokens · ${cost}`;
+  const summary = describeEffort(proposal, formatUsd);
   const faulty = attempts.map(({ faults }, at) => ({ faults, number: at + 1 })).filter(({ faults }) => faults.length);
   if (faulty.length === 0) return <p className="talk-attempts soft">{summary}</p>;
   return (

@@ -1,11 +1,12 @@
 import { ArrowUp, RotateCcw, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useEffect, useRef, useState } from 'react';
-import type { ModelsView } from '../../../shared/api/building/views.ts';
+import { describeProgress } from '../../../shared/api/building/events.ts';
+import type { DraftsContextView } from '../../../shared/api/draft-views.ts';
 import { useRead } from '../../api/queries.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Empty, Failure, Loaded } from '../../ui/states.tsx';
 import { Answer } from './answer.tsx';
-import { type Conversation, useConversation } from './use-conversation.ts';
+import { useConversation } from './use-conversation.ts';
 import './talk.css';
 
 interface TalkProps {
@@ -16,14 +17,10 @@ interface TalkProps {
   onAccept(text: string): unknown;
 }
 
-type Choice = NonNullable<ModelsView['defaultModel']>;
+type Choice = NonNullable<DraftsContextView['defaultModel']>;
 
-function progressOf({ progress }: NonNullable<Conversation['pending']>): string {
-  if (!progress) return 'Reading the project…';
-  const { attempt, of, repairing } = progress;
-  if (attempt === 1) return 'Writing…';
-  return `Repairing ${repairing} ${repairing === 1 ? 'fault' : 'faults'}, attempt ${attempt} of ${of}…`;
-}
+const modelsIn = ({ connections }: DraftsContextView): string[] =>
+  connections.flatMap(({ name, model }) => (model ? name : []));
 
 function ModelChoice(props: { connections: string[]; choice: Choice; onChange(choice: Choice): void }): ReactNode {
   const { connections, choice, onChange } = props;
@@ -48,12 +45,12 @@ function ModelChoice(props: { connections: string[]; choice: Choice; onChange(ch
   );
 }
 
-function Talk({ agent, text, onAccept, models }: TalkProps & { models: ModelsView }): ReactNode {
+function Talk({ agent, text, onAccept, context }: TalkProps & { context: DraftsContextView }): ReactNode {
   const conversation = useConversation(agent);
   const { exchanges, pending } = conversation;
   const [request, setRequest] = useState('');
   const [chosen, setChosen] = useState<Choice>();
-  const choice = chosen ?? models.defaultModel ?? { credentialId: models.connections[0] as string };
+  const choice = chosen ?? context.defaultModel ?? { credentialId: modelsIn(context)[0] as string };
   const box = useRef<HTMLTextAreaElement>(null);
   const newest = useRef<HTMLDivElement>(null);
   const [count, isPending] = [exchanges.length, pending !== undefined];
@@ -109,7 +106,9 @@ function Talk({ agent, text, onAccept, models }: TalkProps & { models: ModelsVie
           <div className="stack" ref={newest}>
             <p className="talk-request text">{pending.request}</p>
             <p className="soft">
-              <span role="status">{progressOf(pending)}</span>{' '}
+              <span role="status">
+                {pending.progress ? describeProgress(pending.progress) : 'Reading the project…'}
+              </span>{' '}
               {!!pending.progress?.characters && (
                 <span aria-hidden>{pending.progress.characters.toLocaleString()} characters</span>
               )}
@@ -129,7 +128,7 @@ function Talk({ agent, text, onAccept, models }: TalkProps & { models: ModelsVie
           onKeyDown={onKeyDown}
         />
         <div className="talk-controls">
-          <ModelChoice connections={models.connections} choice={choice} onChange={setChosen} />
+          <ModelChoice connections={modelsIn(context)} choice={choice} onChange={setChosen} />
           {count > 0 && !pending && <IconButton icon={RotateCcw} label="Start over" onClick={conversation.clear} />}
           {pending ? (
             <Button key="stop" icon={Square} onClick={conversation.stop}>
@@ -148,13 +147,13 @@ function Talk({ agent, text, onAccept, models }: TalkProps & { models: ModelsVie
 
 /** It fills its parent. The conversation lasts as long as it is rendered. */
 export function TalkPanel(props: TalkProps): ReactNode {
-  const query = useRead<ModelsView>('/v1/drafts-models');
+  const query = useRead<DraftsContextView>('/v1/drafts-context');
   return (
     <section className="talk" aria-label="Build by conversation">
       <Loaded query={query}>
-        {(models) =>
-          models.connections.length > 0 ? (
-            <Talk {...props} models={models} />
+        {(context) =>
+          modelsIn(context).length > 0 ? (
+            <Talk {...props} context={context} />
           ) : (
             <Empty title="No model is set" action={<Button onClick={() => query.refetch()}>Look again</Button>}>
               To build by conversation, add a model connection to <code>stepwell.yaml</code> and name it under{' '}

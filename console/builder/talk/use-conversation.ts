@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
-import type { BuildEvent, ProgressView, ProposalView, WishView } from '../../../shared/api/building/views.ts';
+import { proposalIn } from '../../../shared/api/building/events.ts';
+import type { ProgressView, ProposalView, WishView } from '../../../shared/api/building/views.ts';
 import { send } from '../../api/client.ts';
 
 export interface Exchange {
@@ -10,7 +11,7 @@ export interface Exchange {
   verdict?: 'accepted' | 'discarded';
 }
 
-export interface Conversation {
+interface Conversation {
   exchanges: Exchange[];
   pending: { request: string; progress?: ProgressView } | undefined;
   error: Error | null;
@@ -20,20 +21,6 @@ export interface Conversation {
   /** Of the last proposal. */
   decide(verdict: Exchange['verdict']): void;
   clear(): void;
-}
-
-async function proposalIn(response: Response, onProgress: (progress: ProgressView) => void): Promise<ProposalView> {
-  const reader = (response.body as ReadableStream<BufferSource>).pipeThrough(new TextDecoderStream()).getReader();
-  let rest = '';
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const lines = (rest + chunk.value).split('\n');
-    rest = lines.pop() as string;
-    for (const event of lines.map((line): BuildEvent => JSON.parse(line))) {
-      if ('proposal' in event) return event.proposal;
-      onProgress(event.progress);
-    }
-  }
-  throw new Error('The answer broke off. Check that stepwell dev is running, and send it again.');
 }
 
 export function useConversation(agent: string): Conversation {

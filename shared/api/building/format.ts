@@ -134,16 +134,25 @@ function headOfStep(type: string): string {
   return `${step.summary} Exits: ${step.exits(ANY_SETTINGS).join(', ') || 'none'}. Output: ${OUTPUTS[type]}.`;
 }
 
+/** The fields of a named schema, such as a rule's, are spelled out once. */
+function withDefinitions(text: string, definitions: Record<string, JsonObject>): string {
+  return Object.entries(definitions).reduce((sofar, [key, definition]) => {
+    const [name, fields] = [signatureOf({ $ref: `#/${key}` }), fieldsOf(definition).join(', ')];
+    return `${fields ? sofar.replaceAll(fields, `...${name}`) : sofar}\n${name} = ${signatureOf(definition)}`;
+  }, `${text}\n`);
+}
+
 /** The format of an agent's file, for a model. */
 export function describeFormat(): string {
   const schema = editorSchemas()['agent.schema.json'] as JsonObject;
   const { trigger, nodes, ...properties } = schema.properties as Record<string, JsonObject>;
-  const named = Object.entries(schema.definitions as JsonObject);
-  return [
+  const sections = [
     `## The file\n${[...fieldsOf({ ...schema, properties }), 'trigger: one trigger', 'nodes: { [id]: step }'].join('\n')}`,
     `## Triggers, by \`type\`\n${describeVariants(trigger as JsonObject, (type) => `trigger.input is ${INPUTS[type]}.`)}`,
     `## Steps, by \`type\`\n${describeVariants(nodes?.additionalProperties as JsonObject, headOfStep)}`,
-    named.map(([name, definition]) => `${name.replace(/^_+/, '')} = ${signatureOf(definition)}`).join('\n'),
+  ];
+  return [
+    withDefinitions(sections.join('\n\n'), schema.definitions as Record<string, JsonObject>),
     RULES,
     `## An example, from another project\n\`\`\`yaml\n${EXAMPLE}\`\`\``,
   ].join('\n\n');

@@ -1,17 +1,8 @@
-import type { Config } from '../../definition/config.ts';
 import type { ListedTool } from '../../tools/listing.ts';
+import type { DraftsContextView } from '../draft-views.ts';
 import { describeFormat } from './format.ts';
 import { clipped, signatureOf } from './signature.ts';
 import type { WishView } from './views.ts';
-
-/** What the project offers an agent. */
-export interface Stock {
-  config: Config;
-  tools: ListedTool[];
-  skills: string[];
-  knowledge: string[];
-  agents: string[];
-}
 
 /** An OpenAPI connection may bring thousands of tools. */
 const TOOL_CHARACTERS = 80_000;
@@ -51,11 +42,11 @@ function describeTools(tools: ListedTool[], conversation: string): string[] {
 }
 
 /** Of a connection it tells the name and type alone. */
-export function systemPrompt({ config, tools, skills, knowledge, agents }: Stock, wish: WishView): string {
-  const { connections = {}, members, defaultModel } = config;
+export function systemPrompt(context: DraftsContextView, tools: ListedTool[], wish: WishView): string {
+  const { connections, members, defaultModel, skills, knowledge, agents } = context;
   const conversation = [wish.text, wish.request, ...wish.earlier.map(({ request }) => request)].join('\n');
   const project = [
-    `Connections: ${named(Object.entries(connections).map(([name, { type }]) => `${name} (${type})`))}`,
+    `Connections: ${named(connections.map(({ name, type }) => `${name} (${type})`))}`,
     `Default model: ${defaultModel ? 'set, so steps need name none' : 'none, so a model step names `credentialId` and `model`'}`,
     `Members: ${named(members.map(({ email, role }) => `${email} (${role})`))}`,
     `Skills: ${named(skills)}`,
@@ -80,10 +71,8 @@ export function openingMessage({ agent, text, request, earlier }: WishView): str
   ].join('\n\n');
 }
 
-const FAULTS_TOLD = 30;
-
 export const repairMessage = (faults: string[]): string =>
   [
     'The file has these faults. Mend them, and answer as before, with the whole file. The person has not seen your last answer.',
-    ...faults.slice(0, FAULTS_TOLD).map((fault) => `- ${fault}`),
+    ...faults.map((fault) => `- ${fault}`),
   ].join('\n');

@@ -8,7 +8,7 @@ import { type Message, ModelBusy, type Turn, type TurnRequest } from '../../mode
 import type { Backend } from '../../runs/backend.ts';
 import { Refusal, StepError } from '../../values/errors.ts';
 import { scrub } from '../../workspace/scrub.ts';
-import { modelsIn, type ProposalView, type WishView } from './views.ts';
+import type { ProposalView, WishView } from './views.ts';
 
 const TURN_TIMEOUT_MS = 10 * 60_000;
 
@@ -17,10 +17,10 @@ const PAUSES_MS = [1000, 4000];
 const LONGEST_PAUSE_MS = 20_000;
 
 export async function chosenModel(backend: Backend, config: Config, wish: WishView): Promise<ChosenModel> {
-  const { connections: names, defaultModel } = modelsIn(config);
+  const { connections = {}, defaultModel } = config;
+  const names = Object.entries(connections).flatMap(([name, each]) => (isModelConnection(each) ? name : []));
   const credentialId = wish.credentialId ?? defaultModel?.credentialId;
-  const connection = credentialId === undefined ? undefined : config.connections?.[credentialId];
-  if (!connection || !isModelConnection(connection)) {
+  if (credentialId === undefined || !names.includes(credentialId)) {
     const fault = credentialId ? `There is no model connection "${credentialId}".` : 'No model is set.';
     const fix =
       names.length > 0
@@ -29,7 +29,7 @@ export async function chosenModel(backend: Backend, config: Config, wish: WishVi
     throw new Refusal('invalid', `${fault} ${fix}`);
   }
   const model = wish.model ?? (credentialId === defaultModel?.credentialId ? defaultModel?.model : undefined);
-  if (!model && connection.type !== 'scripted')
+  if (!model && connections[credentialId]?.type !== 'scripted')
     throw new Refusal('invalid', `Name a model to use at the connection "${credentialId}".`);
   return openModel(backend, config.organization, { credentialId, model }).catch((error) => {
     throw error instanceof StepError ? new Refusal('invalid', error.message) : error;

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { type Config, isModelConnection } from '../../definition/config.ts';
 import { slug } from '../../steps/fields.ts';
 
 export const MAX_REQUEST_CHARACTERS = 20_000;
@@ -55,13 +54,4 @@ export interface ProgressView {
 /** One line of the answer. The proposal is the last. */
 export type BuildEvent = { progress: ProgressView } | { proposal: ProposalView };
 
-export const modelsView = z.object({
-  connections: z.array(z.string()).describe('Those that serve a model.'),
-  defaultModel: z.object({ credentialId: z.string(), model: z.string().optional() }).nullable(),
-});
-export type ModelsView = z.output<typeof modelsView>;
-
-export const modelsIn = ({ connections = {}, defaultModel }: Config): ModelsView => ({
-  connections: Object.entries(connections).flatMap(([name, each]) => (isModelConnection(each) ? name : [])),
-  defaultModel: defaultModel ?? null,
-});
+export const EVENTS_TYPE = 'application/x-ndjson';

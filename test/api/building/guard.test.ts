@@ -50,7 +50,7 @@ const triggered = (trigger) => agent({ stop: END }, { trigger });
 function judge(before, after, writePolicy) {
   const project = { config: { ...CONFIG, writePolicy }, childOf: (name) => (name === 'payer' ? PAYER : undefined) };
   const change = changeBetween(before, after);
-  return { refused: looseningsIn(change, project).map(({ message }) => message), noted: cautionsIn(change, project) };
+  return { refused: looseningsIn(change, project), noted: cautionsIn(change, project) };
 }
 
 describe('a change is refused', () => {

@@ -1,6 +1,5 @@
 import { policyFor, verdictOn } from '../../../definition/authority.ts';
 import type { Config, WritePolicy } from '../../../definition/config.ts';
-import type { Path } from '../../../definition/fault.ts';
 import type { Caller } from '../../../steps/services.ts';
 import { findMember } from '../../../workspace/members.ts';
 import {
@@ -18,11 +17,6 @@ import {
 } from './calls.ts';
 import type { Change, Outline, Step } from './outline.ts';
 
-export interface Loosening {
-  path: Path;
-  message: string;
-}
-
 const MODES: Caller[] = ['off', 'ask', 'smart'];
 const CALLERS: Caller[] = [...MODES, 'policy', 'authored'];
 
@@ -35,34 +29,34 @@ function isLooser(now: WritePolicy | undefined, before: WritePolicy | undefined)
   });
 }
 
-function ofPolicies({ before, after }: Change): Loosening[] {
+function ofPolicies({ before, after }: Change): string[] {
   const [old, now] = [policiesOf(before), policiesOf(after)];
   return Object.keys({ ...old, ...now }).flatMap((tool) => {
     const [from, to] = [policyFor(old, tool), policyFor(now, tool)];
     const message = `The write policy of ${tool} would go from ${from ?? 'none'} to ${to ?? 'none'}`;
-    return isLooser(to, from) ? { path: ['writePolicy', tool], message } : [];
+    return isLooser(to, from) ? message : [];
   });
 }
 
 /** A new step may write if it asks each time. */
-function ofModes({ after, was }: Change): Loosening[] {
+function ofModes({ after, was }: Change): string[] {
   return after.steps.flatMap((step) => {
     const old = was.get(step);
     const most = (old?.step?.settings.shape.writeMode ? (old.settings.writeMode ?? 'off') : 'ask') as Caller;
     const mode = step.settings.writeMode as Caller;
     const message = `The \`writeMode\` of "${step.label}" would be ${mode}, which is looser than ${most}`;
-    return MODES.indexOf(mode) > MODES.indexOf(most) ? { path: [...step.path, 'writeMode'], message } : [];
+    return MODES.indexOf(mode) > MODES.indexOf(most) ? message : [];
   });
 }
 
-function ofRole({ before, after }: Change, config: Config): Loosening[] {
+function ofRole({ before, after }: Change, config: Config): string[] {
   const mayWrite = ({ trigger: { runAs } }: Outline): boolean => {
     const role = typeof runAs === 'string' ? findMember(config, runAs)?.role : undefined;
     const policies = { projectPolicy: undefined, agentPolicy: undefined };
     return verdictOn({ access: 'write', caller: 'authored', role, ...policies }) === 'allow';
   };
   const message = `The agent runs as ${before.trigger.runAs}, who may not write, and would no longer do so`;
-  return mayWrite(after) && !mayWrite(before) ? [{ path: ['trigger', 'runAs'], message }] : [];
+  return mayWrite(after) && !mayWrite(before) ? [message] : [];
 }
 
 /** The approval of that name which is nearest to the step. */
@@ -72,7 +66,7 @@ const approvalOf = ({ path, settings }: Step, { steps }: Outline): Step | undefi
     .sort((a, b) => b.path.length - a.path.length)[0];
 
 /** It stays only where it was, for the same approval and the same writes. */
-function ofApprovedBy({ before, after, was }: Change, old: Write[], now: Write[]): Loosening[] {
+function ofApprovedBy({ before, after, was }: Change, old: Write[], now: Write[]): string[] {
   return after.steps.flatMap((step) => {
     const approval = approvalOf(step, after);
     if (!approval) return [];
@@ -81,7 +75,7 @@ function ofApprovedBy({ before, after, was }: Change, old: Write[], now: Write[]
     const covered = ({ tool }: Write): boolean => old.some((write) => write.step === former && write.tool === tool);
     if (stood && now.filter((write) => write.step === step).every(covered)) return [];
     const message = `With \`approvedBy\`, "${approval.label}" would stand for a gate of "${step.label}" that it did not stand for`;
-    return { path: [...step.path, 'approvedBy'], message };
+    return message;
   });
 }
 
@@ -90,7 +84,7 @@ const standsFor = (write: Write, tool: string): boolean =>
   write.tool === tool || (write.reaches !== undefined && tool.startsWith(`${write.reaches}.`));
 
 /** The same write by another kind of step, another tool or another address. */
-function ofDetours({ before, was }: Change, old: Write[], now: Write[], { config }: Project): Loosening[] {
+function ofDetours({ before, was }: Change, old: Write[], now: Write[], { config }: Project): string[] {
   const restricted = Object.entries({ ...policiesOf(before), ...config.writePolicy }).filter(
     ([, to]) => to !== 'allow',
   );
@@ -117,12 +111,12 @@ function ofDetours({ before, was }: Change, old: Write[], now: Write[], { config
 
   return now.flatMap((write) => {
     const how = objection(write);
-    return how ? { path: write.step.path, message: `"${write.step.label}" would write with ${write.tool} ${how}` } : [];
+    return how ? `"${write.step.label}" would write with ${write.tool} ${how}` : [];
   });
 }
 
 /** An agent's policies do not reach into the agents that it runs. */
-function ofSubagents({ after, was }: Change, project: Project): Loosening[] {
+function ofSubagents({ after, was }: Change, project: Project): string[] {
   const toolsOf = (step: Step | undefined): string[] =>
     step ? callsOfStep(step, project).map(({ tool }) => tool) : [];
   return after.steps.flatMap((step) => {
@@ -134,13 +128,13 @@ function ofSubagents({ after, was }: Change, project: Project): Loosening[] {
           freedomUnder(call, policiesOf(after), project) <= Math.min(ASKS, call.freedom - 1),
       );
       const message = `"${step.label}" would have ${child} call ${freer?.tool}, round this agent's write policy`;
-      return freer ? { path: step.path, message } : [];
+      return freer ? message : [];
     });
   });
 }
 
 /** Each way in which a change would let a write happen more freely than the draft's policies, modes and gates do now. */
-export function looseningsIn(change: Change, project: Project): Loosening[] {
+export function looseningsIn(change: Change, project: Project): string[] {
   const [old, now] = [writesOf(change.before, project), writesOf(change.after, project)];
   const settings = [...ofPolicies(change), ...ofModes(change), ...ofRole(change, project.config)];
   return [

@@ -41,6 +41,7 @@ export interface HostOptions {
   clock?: Clock;
   ambientSecret?(name: string, organization: string): string | undefined;
   log?: Log;
+  projectFiles?: Backend['projectFiles'];
   /** Keeps the records in memory. Blobs, mail and the key still go to `dataDir`. */
   inMemory?: boolean;
   /** Serves the records, and resumes no stored run. */
@@ -134,6 +135,7 @@ export async function openHost(options: HostOptions): Promise<Host> {
     ambientSecret,
     soleProcess,
     drafts: new Drafts(),
+    projectFiles: options.projectFiles,
     stopping: stopping.signal,
   });
   const own = ownEvents(backend);

@@ -26,11 +26,8 @@ export async function compile({ project }: CommonOptions, agent: string): Promis
 
 export async function release(options: CommonOptions, agent: string): Promise<Result> {
   const project = await loadProject(options.project);
-  // A release cannot be changed, so one that does not compile must not be made.
-  compileAgent(draftOf(project, agent).bundle.agent, plainFunctionNames);
-  const { release: made, created } = await releaseAgent(project, agent);
+  const { release: made, file, created } = await releaseAgent(project, agent);
   const { version, hash } = made;
-  const file = `releases/${agent}/${version}.json`;
   const line = created
     ? `Released ${agent} as version ${version}. Commit ${file}.`
     : `${agent} has not changed since version ${version}.`;

@@ -46,8 +46,22 @@ export class Reloader {
   /** Gives the faults in that organization's definitions. Whatever else goes wrong is both printed and thrown. */
   async reload(organization?: string): Promise<Fault[]> {
     const refused = await this.#load();
-    const { faults } = chooseOrganization<Project>([this.#project, ...this.#project.guests], organization);
+    const { faults } = this.projectOf(organization);
     return refused ?? faults;
+  }
+
+  /** Gives the reason if nothing could be loaded. */
+  async reloadOrExplain(): Promise<string | undefined> {
+    const failure = await this.#load().then(
+      (faults) => faults && new InvalidDefinition(faults),
+      (error) => error,
+    );
+    return failure && describeError(failure).lines.join('\n');
+  }
+
+  /** As it last loaded. */
+  projectOf(organization?: string): Project {
+    return chooseOrganization<Project>([this.#project, ...this.#project.guests], organization);
   }
 
   /** Gives the faults that kept everything from loading, if any did. */

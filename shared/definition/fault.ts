@@ -7,6 +7,8 @@ export interface Fault {
   column: number;
   message: string;
   fix: string;
+  /** The setting that it is about, which may be missing. Left out if the file cannot be read that far. */
+  path?: Path | undefined;
 }
 
 /** From the top of a file down to a value. */

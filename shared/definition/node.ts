@@ -35,8 +35,10 @@ export function readNode(id: string, value: Json, report: Report): WrittenNode {
 
 export const isNote = (node: WrittenNode): boolean => node.step?.type === 'note';
 
+type Asked = Pick<WrittenNode, 'step' | 'written' | 'settings'>;
+
 /** Asks the step type about settings that may be faulty. Undefined if the answer depends on the fault. */
-function ask<Answer>(node: WrittenNode, question: 'exits' | 'needs'): readonly Answer[] | undefined {
+function ask<Answer>(node: Asked, question: 'exits' | 'needs'): readonly Answer[] | undefined {
   try {
     const answers = node.step?.[question]({ ...node.written, ...node.settings });
     return answers?.every((answer) => typeof answer === 'string') ? (answers as readonly Answer[]) : undefined;
@@ -45,5 +47,5 @@ function ask<Answer>(node: WrittenNode, question: 'exits' | 'needs'): readonly A
   }
 }
 
-export const exitsOf = (node: WrittenNode): readonly string[] | undefined => ask<string>(node, 'exits');
+export const exitsOf = (node: Asked): readonly string[] | undefined => ask<string>(node, 'exits');
 export const callsModel = (node: WrittenNode): boolean => ask<Need>(node, 'needs')?.includes('model') ?? false;

@@ -28,14 +28,17 @@ function offsetOf(root: Located, path: Path, at: 'key' | 'value'): number {
   return at === 'key' || located.members ? (located.keyOffset ?? located.offset) : located.offset;
 }
 
-function faultLog({ file, text }: Source): { faults: Fault[]; report: ReportAt } {
+type ReportAtPath = (...fault: [...Parameters<ReportAt>, path?: Path]) => void;
+
+function faultLog({ file, text }: Source): { faults: Fault[]; report: ReportAtPath } {
   const lines = new LineCounter();
   lines.addNewLine(0);
   for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
   const faults: Fault[] = [];
-  const report: ReportAt = (offset, message, fix) => {
+  const report: ReportAtPath = (offset, message, fix, path) => {
     const { line, col: column } = lines.linePos(offset);
-    if (faults.length < MAX_FAULTS) return void faults.push({ file, line, column, message, fix });
+    if (faults.length < MAX_FAULTS)
+      return void faults.push({ file, line, column, message, fix, ...(path && { path }) });
     faults.push({ file, line, column, message: `Stopped after ${MAX_FAULTS} faults`, fix: 'Fix these first.' });
     throw new InvalidDefinition(faults);
   };
@@ -64,7 +67,7 @@ export async function checkSource<Result>(
       return abort(root.offset, message, 'Write `key: value` lines; `stepwell init` makes an example.');
     }
     const result = await check(root.value, (path, message, fix, at = 'value') =>
-      report(offsetOf(root, path, at), message, fix),
+      report(offsetOf(root, path, at), message, fix, path),
     );
     if (result !== undefined && faults.length === 0) return { result, faults };
   } catch (error) {

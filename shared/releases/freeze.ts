@@ -23,10 +23,11 @@ export interface Parts extends Pick<Surroundings, 'config' | 'knowledgeFolders' 
 const generationsIn = ({ children = {} }: Bundle): number =>
   1 + Math.max(0, ...Object.values(children).map(({ bundle }) => generationsIn(bundle)));
 
-/** Checks each agent, and freezes those with no fault together with the skills and agents that they use. */
+/** Checks each agent that is `wanted`, and freezes those with no fault together with the skills and agents that they use. */
 export async function freezeAll(
   names: string[],
   parts: Parts,
+  wanted: string[] = names,
 ): Promise<{ drafts: Map<string, Release>; faults: Fault[] }> {
   const checked = new Map<string, { draft?: Release; faults: Fault[] }>();
 
@@ -82,9 +83,9 @@ export async function freezeAll(
   }
 
   const drafts = new Map<string, Release>();
-  for (const name of names) {
+  for (const name of wanted) {
     const draft = await draftOf(name, []);
     if (draft) drafts.set(name, draft);
   }
-  return { drafts, faults: names.flatMap((name) => checked.get(name)?.faults ?? []) };
+  return { drafts, faults: wanted.flatMap((name) => checked.get(name)?.faults ?? []) };
 }

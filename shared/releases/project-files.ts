@@ -1,8 +1,17 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { MAX_SOURCE_BYTES } from '../definition/source.ts';
 
-function ifMissing<Value>(value: Value): (error: NodeJS.ErrnoException) => Value {
+export const DEFINITION: RegExp = /\.(ya?ml|json)$/i;
+
+// These take a path from the project's folder.
+export const isOutside = (path: string): boolean => path.split(/[\\/]/)[0] === '..' || isAbsolute(path);
+export const isProjectFile = (path: string): boolean => /(^|(?<!\bagents)[\\/])stepwell\.(ya?ml|json)$/i.test(path);
+/** Settings, secrets and stored runs, which whoever writes an agent must not reach through it. */
+export const isPrivate = (path: string): boolean =>
+  isProjectFile(path) || /(^|[\\/])\.(env(\.[^\\/]*)?|stepwell|git)($|[\\/])/i.test(path);
+
+export function ifMissing<Value>(value: Value): (error: NodeJS.ErrnoException) => Value {
   return (error) => {
     if (error.code === 'ENOENT' || error.code === 'ENOTDIR') return value;
     throw error;
@@ -15,17 +24,25 @@ export async function namesIn(folder: string): Promise<string[]> {
   return names.filter((name) => !name.startsWith('.')).sort();
 }
 
-/** Throws an error that names the file as `shownAs`. */
-export async function readText(path: string, shownAs: string, maxBytes: number = MAX_SOURCE_BYTES): Promise<string> {
+/** With its byte order mark. Throws an error that names the file as `shownAs`. */
+export async function readExactText(
+  path: string,
+  shownAs: string,
+  maxBytes: number = MAX_SOURCE_BYTES,
+): Promise<string> {
   const found = await stat(path);
   if (!found.isFile()) throw new Error(`${shownAs} is not a file`);
   if (found.size > maxBytes) throw new Error(`${shownAs} is larger than ${maxBytes / 2 ** 20} MB`);
   const bytes = await readFile(path);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
     throw new Error(`${shownAs} is not saved as UTF-8`);
   }
+}
+
+export async function readText(...file: Parameters<typeof readExactText>): Promise<string> {
+  return (await readExactText(...file)).replace(/^\uFEFF/, '');
 }
 
 /** Looks in each of `bases`. Links are followed before the place is judged. */
@@ -34,7 +51,8 @@ export async function findInside(dir: string, bases: string[], file: string): Pr
     const path = await realpath(resolve(base, file.replaceAll('\\', '/'))).catch(ifMissing(undefined));
     if (path === undefined) continue;
     const inside = relative(await realpath(dir), path);
-    if (inside.split(sep)[0] === '..' || isAbsolute(inside)) throw new Error(`${file} is outside the project`);
+    if (isOutside(inside)) throw new Error(`${file} is outside the project`);
+    if (isPrivate(inside)) throw new Error(`${file} holds the project's settings, secrets or data`);
     return path;
   }
   throw new Error(`there is no file ${file}`);

@@ -8,8 +8,8 @@ import type { Source } from '../definition/source.ts';
 import { listed, nearest } from '../definition/suggest.ts';
 import { baseNames } from '../knowledge/project-folders.ts';
 import { messageOf, Refusal } from '../values/errors.ts';
-import { freezeAll } from './freeze.ts';
-import { namesIn, readScript, readText } from './project-files.ts';
+import { freezeAll, type Parts } from './freeze.ts';
+import { DEFINITION, namesIn, readScript, readText } from './project-files.ts';
 import { readSkill } from './skills.ts';
 
 export interface Project {
@@ -22,8 +22,8 @@ export interface Project {
   faults: Fault[];
 }
 
-const AGENTS = 'agents';
-const isDefinition = (name: string): boolean => /\.(ya?ml|json)$/i.test(name);
+export const AGENTS = 'agents';
+const isDefinition = (name: string): boolean => DEFINITION.test(name);
 
 function refuseFile(file: string, message: string, fix: string): never {
   throw new InvalidDefinition([{ file, line: 1, column: 1, message, fix }]);
@@ -56,7 +56,7 @@ async function loadProjectFile(dir: string): Promise<ProjectFile> {
   return file;
 }
 
-async function agentFiles(dir: string): Promise<Map<string, string[]>> {
+export async function agentFiles(dir: string): Promise<Map<string, string[]>> {
   const byAgent = new Map<string, string[]>();
   for (const file of (await namesIn(join(dir, AGENTS))).filter(isDefinition)) {
     const name = agentNameOf(file);
@@ -65,19 +65,37 @@ async function agentFiles(dir: string): Promise<Map<string, string[]>> {
   return byAgent;
 }
 
-/** Throws if stepwell.yaml is missing or faulty. A faulty agent leaves usable those that do not delegate to it. */
-export async function loadProject(folder: string): Promise<Project> {
-  const dir = resolve(folder);
-  const file = await loadProjectFile(dir);
-  const files = await agentFiles(dir);
-  const { drafts, faults } = await freezeAll([...files.keys()], {
+function partsOf({ dir, file }: Pick<Project, 'dir' | 'file'>, files: Map<string, string[]>): Parts {
+  return {
     config: configFor(file),
     knowledgeFolders: baseNames(dir),
     readAgent: (name) => readSource(dir, files.get(name) ?? []),
     readScript: (script) => readScript(dir, AGENTS, script),
     readSkill: (name) => readSkill(dir, name),
-  });
+  };
+}
+
+/** Throws if stepwell.yaml is missing or faulty. A faulty agent leaves usable those that do not delegate to it. */
+export async function loadProject(folder: string): Promise<Project> {
+  const dir = resolve(folder);
+  const file = await loadProjectFile(dir);
+  const files = await agentFiles(dir);
+  const { drafts, faults } = await freezeAll([...files.keys()], partsOf({ dir, file }, files));
   return { dir, file, drafts, faults };
+}
+
+/** Checks a text as if it were that agent's file. Of the other agents it reads only those that the text names. */
+export async function checkDraft(
+  project: Pick<Project, 'dir' | 'file'>,
+  name: string,
+  text: string,
+): Promise<{ draft: Release | undefined; faults: Fault[] }> {
+  const files = await agentFiles(project.dir);
+  const saved = partsOf(project, files);
+  const source = { file: files.get(name)?.[0] ?? `${AGENTS}/${name}.yaml`, text };
+  const parts: Parts = { ...saved, readAgent: async (other) => (other === name ? source : saved.readAgent(other)) };
+  const { drafts, faults } = await freezeAll([...new Set([...files.keys(), name])], parts, [name]);
+  return { draft: drafts.get(name), faults };
 }
 
 export function draftOf({ drafts, faults }: Project, name: string): Release {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { compile, plainFunctionNames } from '../compiler/compile.ts';
 import { RELEASE_FORMAT, type Release } from '../definition/release.ts';
 import { normalText } from '../definition/source.ts';
 import { messageOf, Refusal } from '../values/errors.ts';
@@ -21,6 +22,8 @@ const envelope = z.object({
   bundle: z.object({ agent: z.object({ name: z.string() }) }),
 });
 
+const fileOf = (agent: string, version: number): string => `${RELEASES}/${agent}/${version}.json`;
+
 function flawOf(content: Json, agent: string, version: number): string | undefined {
   if (isJsonObject(content) && typeof content.format === 'number' && content.format > RELEASE_FORMAT) {
     return `has format ${content.format}, which is newer than this Stepwell reads. Upgrade Stepwell.`;
@@ -33,7 +36,7 @@ function flawOf(content: Json, agent: string, version: number): string | undefin
 }
 
 async function readRelease(dir: string, agent: string, version: number): Promise<Release> {
-  const file = `${RELEASES}/${agent}/${version}.json`;
+  const file = fileOf(agent, version);
   let content: Json;
   try {
     content = parseJson(normalText(await readFile(join(dir, file), 'utf8')));
@@ -80,15 +83,21 @@ async function writeExclusively(folder: string, name: string, text: string): Pro
 }
 
 /** Freezes an agent's draft as its next version, unless the latest one has the same content. */
-export async function releaseAgent(project: Project, name: string): Promise<{ release: Release; created: boolean }> {
+export async function releaseAgent(
+  project: Project,
+  name: string,
+): Promise<{ release: Release; file: string; created: boolean }> {
   const draft = draftOf(project, name);
+  // A release cannot be changed, so one that does not compile must not be made.
+  compile(draft.bundle.agent, plainFunctionNames);
   const folder = join(project.dir, RELEASES, name);
   for (;;) {
     const last = (await versionsOf(project.dir, name)).at(-1) ?? 0;
     const latest = last > 0 ? await readRelease(project.dir, name, last) : undefined;
-    if (latest?.hash === draft.hash) return { release: latest, created: false };
+    if (latest?.hash === draft.hash) return { release: latest, file: fileOf(name, last), created: false };
     const release = { ...draft, version: last + 1 };
     const text = `${stringifyJson(release, 2)}\n`;
-    if (await writeExclusively(folder, `${release.version}.json`, text)) return { release, created: true };
+    if (await writeExclusively(folder, `${release.version}.json`, text))
+      return { release, file: fileOf(name, release.version), created: true };
   }
 }

@@ -21,10 +21,20 @@ function split(text: string): Pick<Skill, 'description' | 'instructions'> {
   return { description: String(description ?? '').trim(), instructions };
 }
 
+async function mainFileOf(folder: string): Promise<string | undefined> {
+  return (await namesIn(folder)).find((file) => file.toLowerCase() === 'skill.md');
+}
+
+export async function skillNames(dir: string): Promise<string[]> {
+  const names = await namesIn(join(dir, SKILLS));
+  const mains = await Promise.all(names.map((name) => mainFileOf(join(dir, SKILLS, name))));
+  return names.filter((_, index) => mains[index]);
+}
+
 /** A skill is a folder with a SKILL.md, and the text files that it refers to. */
 export async function readSkill(dir: string, name: string): Promise<Skill> {
   const folder = join(dir, SKILLS, name);
-  const main = (await namesIn(folder)).find((file) => file.toLowerCase() === 'skill.md');
+  const main = await mainFileOf(folder);
   if (!main) throw new Error(`there is no ${SKILLS}/${name}/SKILL.md`);
   const read = async (path: string): Promise<string> => normalText(await readScript(dir, join(SKILLS, name), path));
   const others = (await readdir(folder, { recursive: true, withFileTypes: true }))

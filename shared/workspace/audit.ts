@@ -4,7 +4,7 @@ import { create, scan, sortable } from './records.ts';
 
 // Entries are only ever created, and have no expiry.
 
-export const AUDIT_KINDS = ['release', 'decision', 'key', 'secret', 'connection', 'member', 'run'] as const;
+export const AUDIT_KINDS = ['release', 'draft', 'decision', 'key', 'secret', 'connection', 'member', 'run'] as const;
 export type AuditKind = (typeof AUDIT_KINDS)[number];
 
 export interface Author {

@@ -12,6 +12,7 @@ import { knowledgeRoutes } from './knowledge.ts';
 import { mailRoutes } from './mail.ts';
 import { meRoutes } from './me.ts';
 import { memberRoutes } from './members.ts';
+import { proposalRoutes } from './proposals.ts';
 import { releaseRoutes } from './releases.ts';
 import { runPartRoutes } from './run-parts.ts';
 import { runRoutes } from './runs.ts';
@@ -43,4 +44,5 @@ export const ROUTES: readonly Route[] = [
   ...toolRoutes,
   ...eventRoutes,
   ...draftRoutes,
+  ...proposalRoutes,
 ];

@@ -109,7 +109,10 @@ test('does not offer a proposal for a draft that has changed since', async () =>
 });
 
 test('shows progress, and stopping ends the call to the model and gives the request back', async () => {
-  const { page, panel, box, button, say } = await openGuarded('slow');
+  const { page, panel, box, button, say } = await openGuarded('willing');
+  await say('Say Hi');
+  await button('Accept').waitFor();
+  await page.getByLabel('Model connection').selectOption('slow');
   await say('Take your time');
   await panel.getByRole('alert').getByText('Name a model').waitFor();
   await capture(page, 'refused');
@@ -118,6 +121,7 @@ test('shows progress, and stopping ends the call to the model and gives the requ
   await panel.getByText('12 characters').waitFor();
   await capture(page, 'writing');
   expect(await server.connections()).toBe(1);
+  expect(server.requests[0].prompt).toMatch(/Say Hi.*as it stands.*"Hello,.*last proposed.*"Hi,.*Take your time/s);
   await button('Stop').click();
   await eventually(async () =>
     expect([await box.inputValue(), await server.connections()]).toEqual(['Take your time', 0]),

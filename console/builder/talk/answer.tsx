@@ -30,7 +30,7 @@ function Attempts({ proposal }: { proposal: ProposalView }): ReactNode {
   return (
     <details className="talk-attempts soft" open={outcome === 'faulty'}>
       <summary>{summary}</summary>
-      {faulty.map(({ faults, number }) => (
+      {faulty.toReversed().map(({ faults, number }) => (
         <div key={number}>
           Faults of attempt {number}:
           <Lines of={faults} />
@@ -74,7 +74,7 @@ function Offer({ exchange, after, text, accept, discard }: AnswerProps & { after
       {change}
       {isStale && <Notice tone="warn">The draft has changed since this was written. Ask again.</Notice>}
       <Failure error={accepting.error} />
-      <div className="row">
+      <div className="row talk-verdict">
         <Button look="primary" disabled={isStale || accepting.isPending} onClick={() => accepting.mutate(after)}>
           Accept
         </Button>
@@ -111,7 +111,7 @@ export function Answer(props: AnswerProps): ReactNode {
               Accepted
             </Badge>
           ) : (
-            <Badge>{draft ? 'Discarded' : 'No change'}</Badge>
+            <Badge>{draft ? 'Not accepted' : 'No change'}</Badge>
           )}
         </div>
       )}

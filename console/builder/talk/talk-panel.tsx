@@ -120,7 +120,7 @@ function Talk({ agent, text, onAccept, context }: TalkProps & { context: DraftsC
         <Failure error={conversation.error} />
         <textarea
           ref={box}
-          rows={3}
+          rows={2}
           aria-label="Your request"
           placeholder={text ? 'Describe a change' : 'Describe the agent'}
           value={request}

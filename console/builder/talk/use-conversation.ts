@@ -40,10 +40,12 @@ export function useConversation(agent: string): Conversation {
       attempts: proposal.attempts.length,
       accepted: verdict === 'accepted',
     }));
+    const last = exchanges.at(-1);
+    const proposed = last?.verdict ? undefined : last?.proposal.draft?.text;
     setError(null);
     setPending({ request });
     try {
-      const response = await send('POST', '/v1/drafts-proposals', { ...wish, agent, earlier }, { signal });
+      const response = await send('POST', '/v1/drafts-proposals', { ...wish, agent, earlier, proposed }, { signal });
       const proposal = await proposalIn(response, (progress) => setPending({ request, progress }));
       setExchanges((all) => [...all, { request, before, proposal }]);
       return true;

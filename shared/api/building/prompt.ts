@@ -58,7 +58,9 @@ export function systemPrompt(context: DraftsContextView, tools: ListedTool[], wi
   return [TASK, '# The format', describeFormat(), `# This project\n${project.join('\n')}`].join('\n\n');
 }
 
-export function openingMessage({ agent, text, request, earlier }: WishView): string {
+const fenced = (file: string): string => `\`\`\`yaml\n${file.trimEnd()}\n\`\`\``;
+
+export function openingMessage({ agent, text, request, earlier, proposed }: WishView): string {
   const history = earlier.map(
     (turn) =>
       `The person: ${turn.request}\nYou: ${turn.reply}\n(${turn.accepted ? 'Applied' : 'Nothing was applied'}.)`,
@@ -66,7 +68,8 @@ export function openingMessage({ agent, text, request, earlier }: WishView): str
   const fresh = agent ? `Write a new agent named ${agent}.` : 'Write a new agent, under a short name that none has.';
   return [
     ...(history.length > 0 ? ['# The conversation so far', ...history] : []),
-    text.trim() ? `# The draft as it stands\n\`\`\`yaml\n${text.trimEnd()}\n\`\`\`` : fresh,
+    text.trim() ? `# The draft as it stands\n${fenced(text)}` : fresh,
+    ...(proposed ? [`# What you last proposed, which the request may be about\n${fenced(proposed)}`] : []),
     `# The request\n${request}`,
   ].join('\n\n');
 }

@@ -11,7 +11,7 @@ import { attemptUntilSound } from './attempts.ts';
 import { openingMessage, systemPrompt } from './prompt.ts';
 import { twinOf } from './review.ts';
 import { chosenModel, Sitting } from './sitting.ts';
-import { type BuildEvent, EVENTS_TYPE, type ProgressView, type ProposalView, type WishView } from './views.ts';
+import type { BuildEvent, ProgressView, ProposalView, WishView } from './views.ts';
 
 /** It also keeps the connection open while a model thinks. */
 const PROGRESS_EVERY_MS = 500;
@@ -61,7 +61,7 @@ function streamed({ log }: Backend, work: Work, leaving: AbortController): Respo
     },
     cancel: () => leaving.abort(),
   });
-  return new Response(body, { headers: { 'content-type': EVENTS_TYPE, ...NEVER_SNIFF_OR_STORE } });
+  return new Response(body, { headers: { 'content-type': 'application/x-ndjson', ...NEVER_SNIFF_OR_STORE } });
 }
 
 /** Answers with progress and then a proposal, a line each. It writes nothing. */

@@ -16,6 +16,7 @@ export const wishView = z.strictObject({
   agent: slug.optional().describe('If left out, the model names a new agent.'),
   text: z.string().default('').describe('The draft as it stands, or nothing for a new agent.'),
   request: z.string().trim().min(1, 'Say what the agent should do').max(MAX_REQUEST_CHARACTERS),
+  proposed: z.string().optional().describe('The last proposal, if the request is to refine it.'),
   earlier: z.array(exchangeView).max(MAX_EARLIER, 'This conversation is too long; start a new one').default([]),
   credentialId: z.string().min(1).optional().describe("A model connection; the project's default if left out."),
   model: z.string().min(1).max(200).optional(),
@@ -53,5 +54,3 @@ export interface ProgressView {
 
 /** One line of the answer. The proposal is the last. */
 export type BuildEvent = { progress: ProgressView } | { proposal: ProposalView };
-
-export const EVENTS_TYPE = 'application/x-ndjson';

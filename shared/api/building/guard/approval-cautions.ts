@@ -31,27 +31,31 @@ function ofTerms(label: string, old: JsonObject, now: JsonObject): string[] {
   ].filter((caution) => caution !== false);
 }
 
+const without =
+  (approval: Step) =>
+  (step: Step, exit: string): boolean =>
+    step !== approval || exit !== 'approved';
+
 /** The steps that a run can reach without this approval having been given. */
-const unapproved = ({ start }: Outline, approval: Step): Set<Step> =>
-  reachedFrom([start], (step, exit) => step !== approval || exit !== 'approved');
+const unapproved = ({ start }: Outline, approval: Step): Set<Step> => reachedFrom([start], without(approval));
 
 const CHOOSERS = ['decision', 'branch', 'guardrail', 'while'];
 
 /** Each choice that sends a run to one of `targets` without the approval, with what it goes by. */
 function waysRound(outline: Outline, approval: Step, targets: Step[], named: (step: Step) => string): string[] {
-  const open = unapproved(outline, approval);
-  const isOpen = (step: Step, exit: string): boolean => step !== approval || exit !== 'approved';
-  const leadsThere = (from: Step): boolean => {
-    const reached = reachedFrom([from], isOpen);
-    return targets.some((target) => reached.has(target));
-  };
-  return [...open]
-    .filter((step) => step.leadsTo.length > 1)
-    .flatMap((step) =>
-      step.leadsTo
-        .filter(([exit, to]) => isOpen(step, exit) && leadsThere(to))
-        .map(([exit]) => canonicalJson([named(step), exit, CHOOSERS.includes(step.step?.type ?? '') && step.settings])),
-    );
+  const wires = [...unapproved(outline, approval)].flatMap((from) =>
+    from.leadsTo.flatMap(([exit, to]) => (without(approval)(from, exit) ? { from, exit, to } : [])),
+  );
+  const into = new Map(outline.steps.map((step): [Step, typeof wires] => [step, []]));
+  for (const wire of wires) into.get(wire.to)?.push(wire);
+  const leadThere = new Set(targets);
+  for (const step of leadThere) for (const { from } of into.get(step) ?? []) leadThere.add(from);
+  return wires
+    .filter(({ from, to }) => from.leadsTo.length > 1 && leadThere.has(to))
+    .map(({ from, exit }) => {
+      const rules = CHOOSERS.includes(from.step?.type ?? '') ? canonicalJson(from.settings) : '';
+      return `${named(from)} ${exit} ${rules}`;
+    });
 }
 
 function ofBypass({ before, after, was }: Change, old: Step, now: Step, writers: Set<Step>): string[] {
@@ -64,10 +68,10 @@ function ofBypass({ before, after, was }: Change, old: Step, now: Step, writers:
   if (first) return [`"${first.label}" can now be reached without the approval "${now.label}".`];
   const targets = guarded.filter((step) => writers.has(step));
   const formerTargets = targets.map((step) => was.get(step) as Step);
-  const known = waysRound(before, old, formerTargets, ({ label }) => label);
+  const known = new Set(waysRound(before, old, formerTargets, ({ label }) => label));
   const ways = waysRound(after, now, targets, (step) => was.get(step)?.label ?? '');
   const open = targets.find((step) => isOpen.has(step));
-  return open && ways.some((way) => !known.includes(way))
+  return open && ways.some((way) => !known.has(way))
     ? [`The cases in which "${open.label}" runs without the approval "${now.label}" have changed.`]
     : [];
 }

@@ -117,6 +117,7 @@ export const RULES = {
   'get /v1/connections': plain('viewer'),
   'post /v1/connections/{name}/authorizations': plain('owner', { params: { name: 'crm' } }),
   'delete /v1/connections/{name}/tokens': plain('owner', { params: { name: 'crm' } }),
+  'post /v1/drafts-proposals': { ...plain('builder', { body: { request: 'Greet people' } }), status: 404 },
   'get /v1/tools': plain('viewer'),
   'post /mcp': filtered('viewer', { body: { jsonrpc: '2.0', id: 1, method: 'tools/list' } }),
   'get /mcp': { ...filtered('viewer'), status: 405 },

@@ -22,16 +22,19 @@ const titleOf = ({ name, member }: ConnectionView): string => (member ? `${name}
 const COLUMNS: Column<ConnectionView>[] = [
   {
     title: 'Name',
-    cell: ({ name, member }) => (
+    cell: ({ name, member, status }) => (
       <>
         {name}
-        <p className="soft narrow">{member}</p>
+        <div className="narrow">
+          <p className="soft">{member}</p>
+          <Badge {...LOOKS[status]} />
+        </div>
       </>
     ),
   },
   { title: 'Type', className: 'roomy', cell: ({ type }) => type },
   { title: 'For', className: 'roomy', cell: ({ member }) => member ?? 'Everyone' },
-  { title: 'Status', cell: ({ status }) => <Badge {...LOOKS[status]} /> },
+  { title: 'Status', className: 'roomy', cell: ({ status }) => <Badge {...LOOKS[status]} /> },
   { title: 'Since', className: 'roomy', cell: ({ connectedAt }) => connectedAt && <Time iso={connectedAt} /> },
 ];
 

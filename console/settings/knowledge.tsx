@@ -30,11 +30,14 @@ const COLUMNS: Column<BaseView>[] = [
   { title: 'Documents', className: 'right', cell: ({ documents }) => documents.toLocaleString() },
 ];
 
+/** API Gateway would spoil text that is not UTF-8. The name gives the type. */
+const AS_BYTES = { headers: { 'content-type': 'application/octet-stream' } };
+
 /** One that is refused does not hold up the rest. */
 async function uploadAll(base: string, files: File[]): Promise<void> {
   const refusals: string[] = [];
   for (const file of files) {
-    await api('PUT', path`/v1/knowledge/${base}/documents/${file.name}`, file).catch((error: Error) =>
+    await api('PUT', path`/v1/knowledge/${base}/documents/${file.name}`, file, AS_BYTES).catch((error: Error) =>
       refusals.push(`${file.name}: ${error.message}`),
     );
   }

@@ -125,6 +125,18 @@ it('filters deliveries and the audit log, by the address', async () => {
   await page.getByText('No entries match').waitFor();
 });
 
+it('says so where there is nothing yet', async () => {
+  const page = await site.visit('/runs', { phone: true });
+  await page.route(/v1\/(connections|secrets|keys|knowledge)$/, (route) =>
+    route.fulfill({ json: { items: [], cursor: null } }),
+  );
+  for (const section of ['connections', 'secrets', 'keys', 'knowledge']) {
+    await page.goto(`${site.url}/console/acme/settings/${section}`);
+    expect(await page.locator('.empty').textContent()).toContain(`No ${section}`);
+    await capture(page, `${section}-empty-phone`);
+  }
+});
+
 it('offers a viewer only what they may use', async () => {
   const page = await site.visit('/settings/keys', { as: VIC });
   await page.getByText('This section is for owners').waitFor();

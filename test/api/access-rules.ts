@@ -27,6 +27,9 @@ const onWait = (least, agent, body) => ({
 const filtered = (least, request = {}) => ({ least, limited: 'filtered', request: () => request });
 const plain = (least, request = {}) => ({ least, request: () => request });
 
+/** Only `stepwell dev` has files to serve, and test/cli/drafts.slow.test.ts tries these there. */
+const onDraft = (rest) => ({ ...plain('builder', { params: { agent: 'idles' }, ...rest }), status: 404 });
+
 const onKnowledge = (least, rest) => ({
   least,
   async request({ made }) {
@@ -118,6 +121,14 @@ export const RULES = {
   'post /v1/connections/{name}/authorizations': plain('owner', { params: { name: 'crm' } }),
   'delete /v1/connections/{name}/tokens': plain('owner', { params: { name: 'crm' } }),
   'post /v1/drafts-proposals': { ...plain('builder', { body: { request: 'Greet people' } }), status: 404 },
+  'get /v1/drafts': { ...plain('builder'), status: 404 },
+  'get /v1/drafts-context': { ...plain('builder'), status: 404 },
+  'get /v1/drafts/{agent}': onDraft(),
+  'put /v1/drafts/{agent}': onDraft({ body: { text: '', revision: null } }),
+  'post /v1/drafts/{agent}/check': onDraft({ body: { text: '' } }),
+  'post /v1/drafts/{agent}/release': onDraft({ body: { revision: 'a' } }),
+  'get /v1/drafts/{agent}/script': onDraft({ query: '?file=a.js' }),
+  'put /v1/drafts/{agent}/script': onDraft({ query: '?file=a.js', body: { text: '', revision: null } }),
   'get /v1/tools': plain('viewer'),
   'post /mcp': filtered('viewer', { body: { jsonrpc: '2.0', id: 1, method: 'tools/list' } }),
   'get /mcp': { ...filtered('viewer'), status: 405 },

@@ -45,7 +45,11 @@ export function RunFacts(): ReactNode {
         ) : (
           <Link href={path`/agents/${run.agent}`}>{versionName(run.version)}</Link>
         ),
-        'Child of': parent && <Link href={parent}>the step {run.parentPath}</Link>,
+        'Child of': parent && (
+          <Link className="mono" href={parent}>
+            {run.parentRunId}
+          </Link>
+        ),
         Id: (
           <>
             <code>{run.id}</code>
@@ -105,9 +109,10 @@ function WaitsNotice(): ReactNode {
 }
 
 export function RunNotices(): ReactNode {
-  const { run, nodes, chosen, choose } = useViewing();
+  const { run, nodeAt, chosen, choose } = useViewing();
   const { error, uncertainWrites = [] } = run;
-  const wasSkipped = nodes.has(chosen) && ![...run.steps, ...run.inside].some(({ node }) => node === chosen);
+  const wasSkipped =
+    !chosen.includes('[') && nodeAt(chosen) && ![...run.steps, ...run.inside].some((step) => step.path === chosen);
   return (
     <>
       {error && (

@@ -4,12 +4,12 @@ import type { ItemsView, ItemView, StepLineView } from '../../shared/api/outline
 import { withQuery } from '../api/client.ts';
 import { usePages, useRead } from '../api/queries.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Loaded } from '../ui/states.tsx';
+import { Loaded, Notice } from '../ui/states.tsx';
 import { MoreButton } from '../ui/table.tsx';
 import { Row, spanOf } from './row.tsx';
 import { StepRow } from './step.tsx';
 import { paceOf } from './use-run-marks.ts';
-import { useRefreshOn, useViewing } from './viewing.ts';
+import { useLookingOn, useRefreshOn, useViewing } from './viewing.ts';
 
 const PAGE = 10;
 const FILTERS = { All: undefined, Failed: 'failed', Waiting: 'waiting' } as const;
@@ -28,6 +28,7 @@ function usageOf(steps: StepLineView[]): StepLineView['usage'] {
 }
 
 function ItemRows({ step, items }: { step: StepLineView; items: ItemView[] }): ReactNode {
+  const { chosen } = useViewing();
   const whole = spanOf(items.flatMap(({ steps }) => steps));
   const isBranch = step.type === 'parallel';
   return (
@@ -39,6 +40,7 @@ function ItemRows({ step, items }: { step: StepLineView; items: ItemView[] }): R
           name={isBranch ? (label ?? '') : `[${index}]`}
           about={isBranch ? undefined : label}
         >
+          {status === 'failed' && chosen === path && <Notice tone="bad">{steps.at(-1)?.error?.message}</Notice>}
           {steps.length === 0 ? (
             <p className="soft">It has not begun.</p>
           ) : (
@@ -107,11 +109,7 @@ function AllItems({ step, route }: Props): ReactNode {
 /** The server looks through a stretch at a time, so this asks on until it has a page. It is not polled. */
 function FoundItems({ step, route, status }: Props & { status: string }): ReactNode {
   const found = usePages<ItemView>(withQuery(`${route}/items`, { status, limit: PAGE }));
-  const { data, hasNextPage, isFetching, isError, fetchNextPage } = found;
-  const isLooking = hasNextPage && !isError && (data?.length ?? 0) < PAGE;
-  useEffect(() => {
-    if (isLooking && !isFetching) void fetchNextPage();
-  });
+  const isLooking = useLookingOn(found, (found.data?.length ?? 0) < PAGE);
   return (
     <Loaded query={found}>
       {(items) => (
@@ -120,7 +118,7 @@ function FoundItems({ step, route, status }: Props & { status: string }): ReactN
           <p className="soft" role="status">
             {isLooking
               ? 'Looking through the items…'
-              : `${items.length || 'None'} ${status}${hasNextPage ? ' so far' : ''}.`}
+              : `${items.length || 'None'} ${status}${found.hasNextPage ? ' so far' : ''}.`}
           </p>
           {!isLooking && <MoreButton pages={found} />}
         </>

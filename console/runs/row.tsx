@@ -92,7 +92,7 @@ export function Row({
           {tokensOf(usage)}
           {tokensOf(usage) && <span className="unseen"> tokens</span>}
         </span>
-        <span className="figure wide">{costOf(usage)}</span>
+        <span className={usage?.modelCalls ? 'figure wide spent' : 'figure wide'}>{costOf(usage)}</span>
       </button>
       {isOpen && <div className="opened stack">{children}</div>}
     </li>

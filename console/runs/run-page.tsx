@@ -1,28 +1,26 @@
 import './run-page.css';
-import { type ReactNode, useEffect, useMemo, useReducer } from 'react';
+import { type ReactNode, useEffect, useMemo, useReducer, useState } from 'react';
 import { useParams, useSearchParams } from 'wouter';
 import type { OutlineView } from '../../shared/api/outline/views.ts';
-import { type Agent, allNodes } from '../../shared/definition/agent.ts';
+import type { Agent, AgentNode } from '../../shared/definition/agent.ts';
 import { path } from '../api/client.ts';
 import { useRead } from '../api/queries.ts';
-import { AgentGraph } from '../graph/agent-graph.tsx';
 import { StatusBadge } from '../ui/badge.tsx';
 import { Page } from '../ui/page.tsx';
 import { Failure, Loaded, Loading } from '../ui/states.tsx';
 import { RunActions } from './actions.tsx';
+import { chartOf, placeOf } from './chart.ts';
 import { RunFacts, RunNotices } from './heading.tsx';
 import { Related } from './related.tsx';
+import { RunGraph } from './run-graph.tsx';
 import { Timeline } from './timeline.tsx';
 import { useRunMarks } from './use-run-marks.ts';
 import { useRefreshOn, ViewingContext } from './viewing.ts';
 
 const UP = { label: 'Runs', href: '/runs' };
 
-/** What is open until the reader chooses: the step that asks for someone, or that failed the run. */
-function needsAttention({ waits, status, steps, inside }: OutlineView): string {
-  const fatal = [...steps, ...inside].findLast((step) => step.status === 'failed' && step.exit === null);
-  return waits[0]?.path ?? (status === 'failed' ? fatal?.path : undefined) ?? '';
-}
+const fatalStep = ({ steps, inside }: OutlineView): string | undefined =>
+  [...steps, ...inside].findLast(({ status, exit }) => status === 'failed' && exit === null)?.path;
 
 /** Keeps the times of what has not ended counting. */
 function useTicking(on: boolean): void {
@@ -37,9 +35,12 @@ function RunPage({ id }: { id: string }): ReactNode {
   const route = path`/v1/runs/${id}`;
   const [params, setParams] = useSearchParams();
   const asked = params.get('step') ?? undefined;
-  const { run, marks, error, refetch } = useRunMarks(id, asked);
+  // Only one wait opens by itself. The next must not take its place under a hand that is about to approve.
+  const [firstWait, setFirstWait] = useState<string>();
+  const { run, error, refetch } = useRunMarks(id, asked);
+  if (firstWait === undefined && run?.waits[0]) setFirstWait(run.waits[0].path);
   const definition = useRead<Agent>(`${route}/definition`);
-  const nodes = useMemo(() => new Map(definition.data && allNodes(definition.data)), [definition.data]);
+  const chart = useMemo(() => definition.data && chartOf(definition.data), [definition.data]);
   useRefreshOn(run?.release, definition.refetch);
   useTicking(run?.endedAt === null);
   if (!run) {
@@ -50,15 +51,23 @@ function RunPage({ id }: { id: string }): ReactNode {
     );
   }
 
-  const chosen = asked ?? needsAttention(run);
+  const chosen = asked ?? (run.status === 'failed' ? fatalStep(run) : undefined) ?? firstWait ?? '';
   const choose = (step: string): void => setParams({ step }, { replace: true });
-  const pathOfNode = (node = ''): string =>
-    [...run.steps, ...run.inside].find((step) => step.node === node)?.path ?? node;
-  const node = chosen.split('.').findLast((part) => nodes.has(part.replace(/\[.*/, '')));
+  const nodeAt = (at: string): AgentNode | undefined => chart?.places.get(placeOf(at))?.node;
   const beside = <StatusBadge status={run.status} />;
   return (
-    <ViewingContext value={{ run, route, nodes, chosen, choose }}>
-      <Page full title={run.agent} up={UP} beside={<span role="status">{beside}</span>} actions={<RunActions />}>
+    <ViewingContext value={{ run, route, nodeAt, chosen, choose }}>
+      <Page
+        full
+        title={run.agent}
+        up={UP}
+        beside={
+          <span className="row" role="status">
+            {beside}
+          </span>
+        }
+        actions={<RunActions />}
+      >
         <RunFacts />
         <Failure error={error} retry={refetch} />
         <div className="run">
@@ -68,16 +77,7 @@ function RunPage({ id }: { id: string }): ReactNode {
             <Related />
           </div>
           <section className="run-graph" aria-label="Graph">
-            <Loaded query={definition}>
-              {(agent) => (
-                <AgentGraph
-                  agent={agent}
-                  marks={marks}
-                  selected={node?.replace(/\[.*/, '')}
-                  onSelect={(picked) => picked !== undefined && choose(pathOfNode(picked))}
-                />
-              )}
-            </Loaded>
+            <Loaded query={definition}>{() => chart && <RunGraph chart={chart} />}</Loaded>
           </section>
         </div>
       </Page>

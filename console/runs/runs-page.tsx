@@ -22,13 +22,14 @@ type Filter = Record<(typeof FILTERS)[number], string>;
 const COLUMNS: Column<RunSummaryView>[] = [
   { title: 'Status', cell: ({ status }) => <StatusBadge status={status} /> },
   {
-    title: 'Run',
+    title: 'Agent',
     cell: ({ id, agent, parentRunId }) => (
       <Link className="run-link" href={path`/runs/${id}`}>
-        {agent} <span className="mono soft roomy">{id}</span> {parentRunId && <span className="soft">child</span>}
+        {agent} {parentRunId && <span className="soft">child</span>}
       </Link>
     ),
   },
+  { title: 'Run', className: 'roomy', cell: ({ id }) => <code className="soft">{id}</code> },
   { title: 'Version', className: 'roomy', cell: ({ version }) => versionName(version) },
   {
     title: 'Error',

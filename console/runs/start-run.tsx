@@ -16,14 +16,6 @@ const FILES = 'files:';
 /** `randomUUID` needs HTTPS. */
 const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-function readInput(text: string): Json {
-  try {
-    return parseUntrustedJson(text.trim() || '{}');
-  } catch (error) {
-    throw new Error(`The input is not JSON: ${(error as Error).message}`);
-  }
-}
-
 /** By the field of the input that they go in. */
 function chosenFiles(form: FormData): [field: string, files: File[]][] {
   return [...new Set(form.keys())]
@@ -100,10 +92,11 @@ export function StartRunDialog({ agent: given, onStarted, onClose }: StartRunPro
 
   async function start(fields: FormData): Promise<void> {
     if (agent === undefined || !takes.data) throw new Error('There is no agent to start yet.');
-    const [text, files] = [String(fields.get('input')), chosenFiles(fields)];
+    const [text, files] = [String(fields.get('input')).trim() || '{}', chosenFiles(fields)];
     const marks = files.map(([field, list]) => [field, list.map(({ name, lastModified }) => [name, lastModified])]);
     const form = JSON.stringify([agent, text, marks]);
-    if (sent.current?.form !== form) sent.current = { form, key: newKey(), input: withFiles(readInput(text), files) };
+    if (sent.current?.form !== form)
+      sent.current = { form, key: newKey(), input: withFiles(parseUntrustedJson(text), files) };
     const { key, input } = sent.current;
     input.catch(() => (sent.current = undefined));
     const init = { headers: { 'idempotency-key': key } };

@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { StepLineView } from '../../shared/api/outline/views.ts';
 import type { StepDetailView } from '../../shared/api/views.ts';
@@ -9,17 +9,16 @@ import { useRead } from '../api/queries.ts';
 import { stepLook } from '../graph/step-looks.ts';
 import { Data } from '../ui/data.tsx';
 import { Time } from '../ui/format.tsx';
-import { Failure, Loading, Notice } from '../ui/states.tsx';
+import { Failure, Notice } from '../ui/states.tsx';
 import { Retry } from './actions.tsx';
 import { Figures } from './heading.tsx';
 import { Items } from './items.tsx';
 import { Plan } from './plan.tsx';
 import { Row, type Span, spanOf } from './row.tsx';
+import { StepWaits } from './step-waits.tsx';
 import { Transcript } from './transcript.tsx';
 import { Fetched, Files, INLINE_BYTES, Part, Value } from './value.tsx';
 import { useViewing } from './viewing.ts';
-
-const WaitCard = lazy(async () => ({ default: (await import('../inbox/wait-card.tsx')).WaitCard }));
 
 const CONVERSES = ['think', 'respond', 'branch', 'extract', 'agent', 'plan'];
 const CALLS = ['http', 'action', 'code', 'delegate'];
@@ -58,7 +57,6 @@ function Values({ route, detail }: { route: string; detail: StepDetailView }): R
   );
 }
 
-/** By title. The first is shown until the reader picks another. */
 function tabsOf({ step, route, detail }: Shown, node: AgentNode | undefined): [string, ReactNode][] {
   const { type } = step;
   const converses = step.usage !== undefined || (CONVERSES.includes(type) && step.status !== 'completed');
@@ -70,6 +68,7 @@ function tabsOf({ step, route, detail }: Shown, node: AgentNode | undefined): [s
       <Items step={step} route={route} />
     ),
     Data: detail?.status === 'completed' && <Values route={route} detail={detail} />,
+    Error: detail?.errorDetails && !node?.scopes && <Data label="Details of the error" value={detail.errorDetails} />,
     [converses ? 'Transcript' : 'Calls']: isJudged && (converses || CALLS.includes(type)) && transcript,
     Script: script && <Data label="Script" value={script} />,
     Logs: detail?.logs?.length && <Data label="Logs" value={detail.logs.join('\n')} />,
@@ -78,19 +77,19 @@ function tabsOf({ step, route, detail }: Shown, node: AgentNode | undefined): [s
   return Object.entries(tabs).filter(([, shown]) => shown) as [string, ReactNode][];
 }
 
-function Tabs({
-  step,
-  tabs,
-  isAsking,
-}: {
+interface TabsProps {
   step: StepLineView;
   tabs: [string, ReactNode][];
-  isAsking: boolean;
-}): ReactNode {
+  /** Shown until the reader picks another. */
+  first: string | undefined;
+}
+
+function Tabs({ step, tabs, first }: TabsProps): ReactNode {
   const [picked, pick] = useState<string>();
-  // Under an open wait or an error, the settings would only be in the way.
-  const first = tabs.find(([title]) => title !== 'Settings' && !(isAsking && title === 'Calls'));
-  const [title, shown] = tabs.find(([each]) => each === picked) ?? first ?? [];
+  // A transcript that is being read stays when its step ends.
+  if (picked === undefined && first === 'Transcript') pick(first);
+  const named = (name: string | undefined) => tabs.find(([each]) => each === name);
+  const [title, shown] = named(picked) ?? named(first) ?? [];
   return (
     <>
       <div className="row step-tools">
@@ -122,7 +121,7 @@ function StepFacts({ step, detail }: Shown): ReactNode {
       of={{
         Started: startedAt && <Time iso={startedAt} />,
         Resumes: resumesAt && <Time iso={resumesAt} />,
-        Model: detail?.model && `${detail.model}${detail.scripted ? ' (scripted)' : ''}`,
+        Model: detail?.scripted ? 'None: the reply is scripted' : detail?.model,
         Tokens: usage?.inputTokens ? `${count(usage.inputTokens)} in${cached}, ${count(usage.outputTokens)} out` : null,
         'Already sent by': detail?.repeatOf && runLink(detail.repeatOf),
         [childRuns.length > 1 ? 'Child runs' : 'Child run']: childRuns.length > 0 && childRuns.map(runLink),
@@ -132,18 +131,21 @@ function StepFacts({ step, detail }: Shown): ReactNode {
 }
 
 function Step({ step }: { step: StepLineView }): ReactNode {
-  const { run, nodes, chosen, route: runRoute } = useViewing();
+  const { run, nodeAt, chosen, route: runRoute } = useViewing();
   const route = runRoute + path`/steps/${step.path}`;
   const hasEnded = step.endedAt !== null;
   const query = useRead<StepDetailView>(`${route}?inline=${INLINE_BYTES}`, { enabled: hasEnded });
   const shown = { step, route, detail: hasEnded ? query.data : undefined };
-  const node = nodes.get(step.node);
-  const waits = run.waits.filter((wait) => wait.path === step.path);
+  const node = nodeAt(step.path);
+  const isAsking = run.waits.some((wait) => wait.path === step.path);
   const isToldElsewhere = step.error?.message === run.error?.message || (node?.scopes && chosen !== step.path);
-  if (hasEnded && query.isPending && !node?.scopes) return <Loading />;
+  const tabs = tabsOf(shown, node);
+  // Under an open wait or an error, the settings would only be in the way.
+  const first = tabs.find(([title]) => title !== 'Settings' && !(isAsking && title === 'Calls'))?.[0];
+  const isLoading = hasEnded && query.isPending && !node?.scopes;
   return (
     <>
-      {waits.length === 0 && !node?.scopes && <StepFacts {...shown} />}
+      {!isAsking && !node?.scopes && <StepFacts {...shown} />}
       {hasEnded && <Failure error={query.error} retry={query.refetch} />}
       {step.error && !isToldElsewhere && (
         <Notice tone="bad">
@@ -152,19 +154,15 @@ function Step({ step }: { step: StepLineView }): ReactNode {
       )}
       {shown.detail?.flag && <Notice tone="warn">{shown.detail.flag}</Notice>}
       {step.status === 'cancelled' && <p className="soft">It was stopped before it ended.</p>}
-      <Suspense fallback={<Loading />}>
-        {waits.map(({ id }) => (
-          <WaitCard key={id} id={id} />
-        ))}
-      </Suspense>
-      <Tabs step={step} tabs={tabsOf(shown, node)} isAsking={waits.length > 0} />
+      {!node?.scopes && <StepWaits step={step} />}
+      <Tabs step={step} tabs={tabs} first={isLoading ? undefined : first} />
     </>
   );
 }
 
 function aboutStep({ type, items }: StepLineView): string {
   const { label } = stepLook(type);
-  if (!items) return label;
+  if (!items || items.begun === 0) return label;
   const of = items.count !== undefined && items.count > items.begun ? ` of ${items.count.toLocaleString()}` : '';
   const noun = `${type === 'while' ? 'round' : 'item'}${items.begun === 1 && !of ? '' : 's'}`;
   return `${label}, ${items.begun.toLocaleString()}${of} ${noun}`;

@@ -15,7 +15,7 @@ function noteOn({ type, items }: StepLineView): string | undefined {
   return `${type === 'while' ? 'Round' : 'Item'} [${items.shown}] of ${count.toLocaleString()}`;
 }
 
-const markOf = (step: StepLineView): Mark => ({
+export const markOf = (step: StepLineView): Mark => ({
   status: step.status,
   exits: step.endedAt && step.exit ? [step.exit] : [],
   note: noteOn(step),

@@ -1,12 +1,13 @@
 import { createContext, use, useEffect, useRef } from 'react';
 import type { OutlineView } from '../../shared/api/outline/views.ts';
 import type { AgentNode } from '../../shared/definition/agent.ts';
+import type { Pages } from '../api/queries.ts';
 
 export interface Viewing {
   run: OutlineView;
   /** Its path in the API. */
   route: string;
-  nodes: ReadonlyMap<string, AgentNode>;
+  nodeAt(path: string): AgentNode | undefined;
   /** The path of a step or an item. It is open, and so is all that lies around it. */
   chosen: string;
   choose(path: string): void;
@@ -26,4 +27,14 @@ export function useRefreshOn(state: unknown, refetch: () => unknown): void {
     if (seen.current !== state && seen.current !== undefined) void refetch();
     seen.current = state;
   }, [state, refetch]);
+}
+
+/** Reads page after page for as long as more is `wanted`, and says whether it is still doing so. */
+export function useLookingOn<Item>(pages: Pages<Item>, wanted: boolean): boolean {
+  const { hasNextPage, isError, isFetching, fetchNextPage } = pages;
+  const isLooking = wanted && hasNextPage && !isError;
+  useEffect(() => {
+    if (isLooking && !isFetching) void fetchNextPage();
+  });
+  return isLooking;
 }

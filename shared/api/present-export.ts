@@ -54,7 +54,7 @@ async function runItem(platform: Platform, run: Run): Promise<ExportItem> {
 }
 
 async function stepItem(platform: Platform, run: Run, entry: StepEntry): Promise<ExportItem> {
-  const { outputBytes, ...step } = await presentStepDetail(platform, run, entry);
+  const { outputBytes, errorDetails: _inError, ...step } = await presentStepDetail(platform, run, entry);
   return item('step', {
     ...step,
     ...(entry.status === 'failed'

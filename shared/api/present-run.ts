@@ -130,10 +130,13 @@ export async function presentStepDetail(
   entry: StepEntry,
   inline?: number,
 ): Promise<StepDetailView> {
+  const room = (): { bytes: number } => ({ bytes: inline ?? MAX_CARRIED_BYTES });
+  const details = entry.status === 'failed' ? entry.error.details : undefined;
   const input = await presentOutput(platform, inputOf(entry), { bytes: inline ?? Infinity });
   return {
-    ...(await presentStep(platform, entry, { bytes: inline ?? MAX_CARRIED_BYTES })),
+    ...(await presentStep(platform, entry, room())),
     input: input.output,
     inputBytes: input.outputBytes,
+    errorDetails: details && ((await presentOutput(platform, details, room())).output ?? undefined),
   };
 }

@@ -56,6 +56,7 @@ export type StepView = z.output<typeof stepView>;
 
 export const stepDetailView = stepView.extend({
   input: anyValue,
+  errorDetails: anyValue.optional().describe('Such as the answer that failed it. Left out if larger than `inline`.'),
   inputBytes: z.int().optional().describe('Set where `input` is larger than `inline`. Fetch its `/input`.'),
 });
 export type StepDetailView = z.output<typeof stepDetailView>;

@@ -46,7 +46,7 @@ beforeAll(async () => {
                 start: 'all',
                 nodes: { all: loop({ rounds: { ...rounds, next: { done: 'last', limit: 'last' } }, last: end }) },
               },
-              right: { start: 'other', nodes: { other: end } },
+              right: { start: 'all', nodes: { all: end } },
             },
           },
         },
@@ -118,13 +118,13 @@ describe("a run's outline", () => {
     const { inside } = await get(run, 'outline?at=both.left.all[1].rounds[0]');
     expect(inside.map(({ path, items }) => [path, items?.begun])).toEqual([
       ['both.left.all', 3],
-      ['both.right.other', undefined],
+      ['both.right.all', undefined],
       ['both.left.all[1].rounds', 2],
       ['both.left.all[1].last', undefined],
       ['both.left.all[1].rounds[0].end', undefined],
     ]);
     expect(states((await get(run, 'steps/both/items')).items)).toEqual(['both.left completed', 'both.right completed']);
-    expect((await stage.api('GET', `/v1/runs/${run.id}/steps/both.right.other/items`)).status).toBe(404);
+    expect((await stage.api('GET', `/v1/runs/${run.id}/steps/both.right.all/items`)).status).toBe(404);
   });
 });
 

@@ -3,14 +3,14 @@ import { chainOf, writeProject } from './host.ts';
 import { report, sample, timed } from './measure.ts';
 import { count, stepwell, withServed } from './served.ts';
 
-const STEPS_AN_ITEM = 3;
+export const STEPS_AN_ITEM = 3;
 
 const loop = (node, more) => ({
   ...{ type: 'forEach', items: '{{ trigger.input }}', concurrency: 32, start: 's0' },
   ...{ nodes: chainOf(STEPS_AN_ITEM, () => node), ...more },
 });
 const say = { type: 'respond', text: 'Item {{ index }}' };
-const AGENTS = {
+export const AGENTS = {
   long: { nodes: { all: loop(say, { next: 'last' }), last: { type: 'end', fail: 'Stopped at the end.' } } },
   early: { nodes: { all: loop({ type: 'transform', output: '{{ item.absent }}' }, { concurrency: 1 }) } },
   sleeping: { nodes: { all: loop(say, { next: 'rest' }), rest: { type: 'wait', for: '2d' } } },

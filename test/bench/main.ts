@@ -4,6 +4,7 @@ import { BREADTH } from './breadth.ts';
 import { bundles } from './bundles.ts';
 import { cli } from './cli.ts';
 import { connectors } from './connectors.ts';
+import { openRuns } from './console.ts';
 import { knowledge } from './knowledge.ts';
 import { loops } from './loops.ts';
 import { printHead } from './measure.ts';
@@ -11,7 +12,7 @@ import { peers } from './peers/index.ts';
 import { runs } from './runs.ts';
 import { sandboxes } from './sandboxes.ts';
 
-const BENCHMARKS = { runs, loops, connectors, cli, bundles, sandboxes, knowledge, bill, ...BREADTH };
+const BENCHMARKS = { runs, loops, connectors, cli, bundles, sandboxes, knowledge, bill, console: openRuns, ...BREADTH };
 
 // npm run bench -- [NAME…] [peers [CONTENDER…] [LINE…] [rounds=N]]
 const words = process.argv.slice(2);

@@ -8,7 +8,7 @@ import {
   stepKey,
 } from '../../runs/entries.ts';
 import { BODY } from '../../steps/step.ts';
-import { asText, type Json } from '../../values/json.ts';
+import { asText, isJsonObject, type Json } from '../../values/json.ts';
 import { MAX_CONCURRENCY } from '../../worker/containers/body.ts';
 import type { PoolState } from '../../worker/containers/pool.ts';
 import { loadPool, UNSTARTED } from '../../worker/containers/pool-store.ts';
@@ -138,6 +138,14 @@ export async function measure(sight: Sight, node: AgentNode, path: string, statu
 const itemsARead = (node: AgentNode): number =>
   Math.ceil(MAX_KEYS / Math.max(...Object.values(node.scopes ?? {}).map(({ nodes }) => Object.keys(nodes).length)));
 
+/** A record is known by its plain values, such as a number and a vendor. */
+function labelOf(item: Json): string {
+  const plain = Object.values(isJsonObject(item) ? item : {}).filter(
+    (value) => value !== null && !Array.isArray(value) && !isJsonObject(value),
+  );
+  return (plain.length > 0 ? plain : [item]).map(asText).join(' · ').slice(0, LABEL_LENGTH).toWellFormed();
+}
+
 export interface ItemQuery {
   cursor: number;
   limit: number;
@@ -159,9 +167,7 @@ export async function pageOfItems(sight: Sight, extent: Extent, query: ItemQuery
     list
       ? {
           ...item,
-          label: asText(list[item.index] ?? null)
-            .slice(0, LABEL_LENGTH)
-            .toWellFormed(),
+          label: labelOf(list[item.index] ?? null),
         }
       : item,
   );

@@ -1,4 +1,4 @@
-import { type AgentNode, allNodes } from '../../definition/agent.ts';
+import type { Agent } from '../../definition/agent.ts';
 import type { Platform } from '../../platform/ports.ts';
 import { pathsAround, type StepEntry, stepKey, usageOf } from '../../runs/entries.ts';
 import type { Run } from '../../runs/run.ts';
@@ -22,16 +22,16 @@ const bytesOf = (packed: Packed<unknown> | undefined): number | undefined =>
 
 interface Survey {
   sight: Sight;
-  nodes: ReadonlyMap<string, AgentNode>;
+  agent: Agent;
   /** A path that the reader has chosen. */
   at: string | undefined;
 }
 
 /** Of a loop, one item: the one that was chosen, that failed it or that waits, or else the latest. */
 async function stepsInside(survey: Survey, line: StepLineView): Promise<StepLineView[]> {
-  const { sight, nodes, at } = survey;
+  const { sight, agent, at } = survey;
   const { path } = line;
-  const node = nodes.get(line.node);
+  const node = nodeAt(agent, path);
   if (!node?.scopes) return [];
   const extent = await measure(sight, node, path, ofUnfinished(line));
   const { begun, count } = extent;
@@ -72,7 +72,7 @@ export async function presentOutline(platform: Platform, run: Run, at: string | 
     outputBytes: bytesOf(run.output),
     usage: usageOf(top) ?? {},
     steps,
-    inside: await allInside({ sight, nodes: new Map(allNodes(agent)), at }, steps),
+    inside: await allInside({ sight, agent, at }, steps),
     waits: sight.waits,
     moreWaits: sight.moreWaits,
   };

@@ -9,6 +9,7 @@ import { type Column, PagedTable } from '../ui/table.tsx';
 import { SectionHead, useFilter } from './section.tsx';
 
 const KINDS: Record<AuditKind, string> = {
+  draft: 'Drafts',
   release: 'Releases',
   decision: 'Decisions',
   key: 'Keys',

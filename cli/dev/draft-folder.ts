@@ -72,9 +72,8 @@ async function saveLayout(dir: string, agent: string, layout: Layout): Promise<v
   const lines = Object.entries(layout)
     .map(([id, { x, y }]) => `  ${JSON.stringify(id)}: { "x": ${Math.round(x)}, "y": ${Math.round(y)} }`)
     .sort();
-  const revision = (await readPlace(place))?.revision ?? null;
-  if (lines.length > 0) await savePlace(place, { text: `{\n${lines.join(',\n')}\n}\n`, revision });
-  else if (revision !== null) await savePlace(place, { text: '{}\n', revision });
+  if (lines.length > 0) await savePlace(place, { text: `{\n${lines.join(',\n')}\n}\n` });
+  else if (await readPlace(place)) await savePlace(place, { text: '{}\n' });
 }
 
 async function release(dir: string, agent: string, revision: string): ReturnType<DraftFolder['release']> {

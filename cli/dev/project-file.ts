@@ -119,11 +119,12 @@ async function replace(place: Place, { text, revision }: Saving): Promise<void> 
   }
 }
 
-export function savePlace(place: Place, saving: Saving): Promise<Saved> {
-  const { text } = saving;
+/** With no `revision`, it replaces whatever is there. */
+export function savePlace(place: Place, { text, revision }: Pick<Saving, 'text'> & Partial<Saving>): Promise<Saved> {
   checkText(text);
   return inTurn(async () => {
     const found = await readPlace(place);
+    const saving = { text, revision: revision === undefined ? (found?.revision ?? null) : revision };
     // A save that is sent again, after its answer was lost, is no conflict.
     if (found?.text === text && saving.revision !== null) return { ...found, changed: false };
     checkRevision(place.file, found, saving.revision);

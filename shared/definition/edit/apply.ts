@@ -5,7 +5,7 @@ import { MAX_SOURCE_BYTES, TOO_LARGE } from '../source.ts';
 import { bottomOf, type Entry, entriesOf, topOf } from './entries.ts';
 import { beginsLine, columnOf, spliced } from './lines.ts';
 import { EditRefused, type Parsed, parseDraft, readDraft } from './read.ts';
-import { type Renamed, reconcile } from './reconcile.ts';
+import { type Hint, reconcile } from './reconcile.ts';
 import { styleOf } from './style.ts';
 import { type Edit, editValue, memberAt } from './values.ts';
 import type { Pen } from './write.ts';
@@ -30,9 +30,12 @@ function lift({ text, root, value }: Parsed, path: Path): Pen['carried'] {
   return { ...member, lines: lines.map((line) => line.replace(margin, '')) };
 }
 
-function renamedBy(edit: Edit | undefined, after: JsonObject): Renamed | undefined {
-  if (!edit || !('rename' in edit)) return undefined;
-  return { map: memberAt(after, edit.rename.slice(0, -1)), from: String(edit.rename.at(-1)), to: edit.to };
+function hintOf([edit, another]: Edit[], after: JsonObject): Hint | undefined {
+  if (!edit || another || 'set' in edit || 'move' in edit) return undefined;
+  const path = 'rename' in edit ? edit.rename : edit.remove;
+  const within = memberAt(after, path.slice(0, -1));
+  if ('remove' in edit) return { within, removed: Number(path.at(-1)) };
+  return { within, renamed: { from: String(path.at(-1)), to: edit.to } };
 }
 
 /** Of `edits`, only the first may rename or move, and then it is alone. */
@@ -50,7 +53,7 @@ function applyTogether(raw: string, edits: Edit[]): string {
     { ...style, blocks: false },
   ];
   for (const pen of pens) {
-    const text = spliced(raw, reconcile(parsed, after, pen, renamedBy(edit, after)));
+    const text = spliced(raw, reconcile(parsed, after, pen, hintOf(edits, after)));
     if (text.length > MAX_SOURCE_BYTES) throw new EditRefused(`With this change the file ${TOO_LARGE}. Shorten it.`);
     if (jsonEquals(readDraft(text).value, after)) return text;
   }

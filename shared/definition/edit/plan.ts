@@ -72,8 +72,9 @@ function align(before: Json[], after: Json[]): (number | undefined)[] {
   });
 }
 
-export function planList(entries: Entry[], before: Json[], after: Json[]): Plan {
-  const sources = align(before, after);
+/** `removed` is the index that an edit named, which tells equal items apart. */
+export function planList(entries: Entry[], before: Json[], after: Json[], removed: number | undefined): Plan {
+  const sources = removed === undefined ? align(before, after) : [...before.keys()].toSpliced(removed, 1);
   return place(
     after.map((value, index) => {
       const source = sources[index];

@@ -11,17 +11,18 @@ import { type Pen, writeBlock, writeFlow, writeFlowMember, writeKey } from './wr
 
 // Walks the file beside the value that it should hold, and splices where they differ.
 
-export interface Renamed {
-  /** The map as it is afterwards. */
-  map: Json | undefined;
-  from: string;
-  to: string;
+/** What the two values do not show: which key was renamed, or which item removed. */
+export interface Hint {
+  /** The map or list as it is afterwards. */
+  within: Json | undefined;
+  renamed?: { from: string; to: string };
+  removed?: number;
 }
 
 interface Walk {
   text: string;
   pen: Pen;
-  renamed: Renamed | undefined;
+  hint: Hint | undefined;
   splices: Splice[];
   /** What each anchor holds afterwards. An alias that would change with it is written out instead. */
   anchors: Map<string, Json>;
@@ -54,9 +55,9 @@ function inheritedBy(entries: Entry[], after: JsonObject, { text, anchors }: Wal
 
 function planOf(node: Collection, before: Json | undefined, after: Json, walk: Walk): Plan | undefined {
   const entries = entriesOf(walk.text, node);
-  if (isSeq(node)) return Array.isArray(before) && Array.isArray(after) ? planList(entries, before, after) : undefined;
+  const { renamed, removed }: Partial<Hint> = walk.hint?.within === after ? walk.hint : {};
+  if (Array.isArray(before) && Array.isArray(after)) return planList(entries, before, after, removed);
   if (!isJsonObject(before) || !isJsonObject(after)) return undefined;
-  const renamed = walk.renamed?.map === after ? walk.renamed : undefined;
   return planMap(entries, { before, after, renamed, inherited: inheritedBy(entries, after, walk) });
 }
 
@@ -142,9 +143,9 @@ function rewriteAll({ text, root }: Parsed, after: JsonObject, pen: Pen): Splice
   return { from: root.range[0], to, text: written };
 }
 
-export function reconcile(parsed: Parsed, after: JsonObject, pen: Pen, renamed?: Renamed): Splice[] {
+export function reconcile(parsed: Parsed, after: JsonObject, pen: Pen, hint?: Hint): Splice[] {
   const { text, root, value } = parsed;
-  const walk: Walk = { text, pen, renamed, splices: [], anchors: new Map() };
+  const walk: Walk = { text, pen, hint, splices: [], anchors: new Map() };
   if (isMap(root) && reconcileCollection(root, value, after, undefined, walk)) return walk.splices;
   return [rewriteAll(parsed, after, pen)];
 }

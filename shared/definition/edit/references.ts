@@ -3,9 +3,10 @@ import type { Path } from '../fault.ts';
 import type { Edit } from './values.ts';
 
 /** Text that Liquid does not evaluate, or else an output or a tag. */
-const MARKUP = /\{%-?\s*(raw|comment)\s*-?%\}.*?(?:\{%-?\s*end\1\s*-?%\}|$)|\{\{.*?(?:\}\}|$)|\{%.*?(?:%\}|$)/gs;
+const MARKUP =
+  /\{%-?\s*(raw|comment)\s*-?%\}.*?(?:\{%-?\s*end\1\s*-?%\}|$)|\{\{(?:"[^"]*"|'[^']*'|.)*?(?:\}\}|$)|\{%.*?(?:%\}|$)/gs;
 /** `nodes.id` or `nodes["id"]`, or else a string, which is passed over. */
-const REFERENCE = /(?<![\w.]|\w-)nodes(?:\.((?:\w|-(?![}%]))+)|\[\s*["']([\w-]+)["']\s*\])|"[^"]*"|'[^']*'/g;
+const REFERENCE = /(?<!\w|[^.]\.|\w-)nodes(?:\.((?:\w|-(?![}%]))+)|\[\s*["']([\w-]+)["']\s*\])|"[^"]*"|'[^']*'/g;
 
 function renameInMarkup(markup: string, from: string, to: string): string {
   return markup.replace(REFERENCE, (found, dotted, quoted) =>

@@ -124,7 +124,9 @@ function Surface({ drawing, selected, onSelect, gestures }: CanvasProps): ReactN
       onDrop={onDrop}
       onKeyDown={onKeyDown}
       tools={<IconButton icon={Network} label="Lay out automatically" onClick={() => gestures.tidy()} />}
-    />
+    >
+      {nodes.length === 1 && <p className="first-hint soft">Choose a step from the library, or drag one here.</p>}
+    </Flow>
   );
 }
 

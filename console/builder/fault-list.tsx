@@ -1,7 +1,7 @@
 import { Check as Tick, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Failure } from '../ui/states.tsx';
-import { FaultText } from './forms/frame.tsx';
+import { FaultText } from './forms/';
 import { type Sketch, spotAt } from './sketch.ts';
 import type { Check, Faults } from './use-faults.ts';
 

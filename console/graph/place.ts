@@ -31,10 +31,12 @@ function layOut(pieces: Piece[]): Map<string, Rect> {
   for (const [at, { targets }] of pieces.entries())
     for (const target of targets.toReversed()) graph.setEdge(`n${at}`, names.get(target) as string, {});
   layout(graph);
+  // The first card stays where it is as the others change.
+  const left = pieces[0] ? graph.node('n0').x - pieces[0].width / 2 : 0;
   return new Map(
     pieces.map(({ key, width, height }, at) => {
       const { x, y } = graph.node(`n${at}`);
-      return [key, { x: Math.round(x - width / 2), y: Math.round(y - height / 2), width, height }];
+      return [key, { x: Math.round(x - width / 2 - left), y: Math.round(y - height / 2), width, height }];
     }),
   );
 }

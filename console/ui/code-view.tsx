@@ -34,6 +34,36 @@ const completionOf = ({ label, detail, apply = label, closing = '' }: Suggestion
     }),
 });
 
+/** Left to itself, Chromium carries the colour of replaced text over in a style attribute, which the policy refuses. */
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data, isComposing }, view) {
+    const range = getSelection()?.getRangeAt(0);
+    if (inputType !== 'insertText' || !data || isComposing || !range || range.collapsed) return false;
+    const { state } = view;
+    // The editor may not have heard of the selection yet.
+    const { from, to } = state.selection.main.empty
+      ? {
+          from: view.posAtDOM(range.startContainer, range.startOffset),
+          to: view.posAtDOM(range.endContainer, range.endOffset),
+        }
+      : state.selection.main;
+    if (state.readOnly) return true;
+    const insert = (): Transaction => {
+      const changes = state.changes({ from, to, insert: data });
+      return state.update({
+        changes,
+        selection: { anchor: changes.mapPos(to, 1) },
+        userEvent: 'input.type',
+        scrollIntoView: true,
+      });
+    };
+    if (!state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, data, insert))) {
+      view.dispatch(insert());
+    }
+    return true;
+  },
+});
+
 function fixedExtensions(latest: () => CodeEditorProps): Extension {
   const suggest: CompletionSource = ({ state, pos }) => {
     const found = latest().completions?.(state.sliceDoc(0, pos), state.sliceDoc(pos));
@@ -44,6 +74,7 @@ function fixedExtensions(latest: () => CodeEditorProps): Extension {
     EditorView.cspNonce.of(document.querySelector<HTMLMetaElement>('meta[property="csp-nonce"]')?.nonce ?? ''),
     codeLook,
     history(),
+    typeOverSelection,
     autocompletion({ icons: false }),
     tooltips({ position: 'fixed' }),
     EditorState.languageData.of(() => languageData),

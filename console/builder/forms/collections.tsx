@@ -1,5 +1,5 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react';
-import { type MouseEvent, type ReactNode, useEffect, useRef } from 'react';
+import { type MouseEvent, type ReactNode, useEffect, useId, useRef } from 'react';
 import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { ERROR, OTHERWISE } from '../../../shared/steps/step.ts';
 import type { Json } from '../../../shared/values/json.ts';
@@ -12,7 +12,8 @@ import { Setting } from './setting.tsx';
 import { freeName, memberOf, membersOf } from './slots.ts';
 
 /** What one member is called: an option of `Options`. */
-function nounOf({ label, schema }: Slot): string {
+function nounOf({ label, schema, path }: Slot): string {
+  if (path.join() === 'writePolicy') return 'tool';
   if (kindOf(resolved(schema.items ?? {})) === 'rule') return 'rule';
   return /(?<!s)s$/.test(label) ? label.toLowerCase().replace(/s$/, '') : 'item';
 }
@@ -26,7 +27,9 @@ function AddButton({ noun, count, edits }: { noun: string; count: number; edits(
   const awaited = useRef<number>(undefined);
   useEffect(() => {
     const row = awaited.current === count ? button.current?.previousElementSibling : undefined;
-    row?.querySelector<HTMLElement>('input, select, .cm-content')?.focus();
+    const control = row?.querySelector<HTMLElement>('input, select, .cm-content');
+    control?.focus();
+    if (control instanceof HTMLInputElement) control.select();
     awaited.current = undefined;
   }, [count]);
   if (readOnly) return count === 0 && <p className="soft">None</p>;
@@ -131,7 +134,8 @@ export function OneOrManyControl({ slot, tools }: ControlProps): ReactNode {
 }
 
 export function MapControl({ slot, tools }: ControlProps): ReactNode {
-  const { reshape, subject } = useForm();
+  const { reshape, subject, project } = useForm();
+  const list = useId();
   const schema = valuesOf(slot.schema);
   const entries = Object.entries(membersOf(slot.value));
   const keys = entries.map(([key]) => key);
@@ -151,6 +155,7 @@ export function MapControl({ slot, tools }: ControlProps): ReactNode {
         <NameInput
           aria-label={`Name of ${noun} ${index + 1}`}
           name={key}
+          list={noun === 'tool' ? list : undefined}
           schema={slot.schema.propertyNames}
           taken={taken}
           onRename={(to) => reshape([{ rename: [...slot.path, key], to }])}
@@ -163,6 +168,13 @@ export function MapControl({ slot, tools }: ControlProps): ReactNode {
 
   return (
     <Group slot={slot} tools={tools} shown={keys}>
+      {noun === 'tool' && (
+        <datalist id={list}>
+          {project.tools?.map(({ name }) => (
+            <option key={name} value={name} />
+          ))}
+        </datalist>
+      )}
       {entries.map(row)}
       <AddButton noun={noun} count={keys.length} edits={add} />
     </Group>

@@ -20,14 +20,22 @@ export function FaultText({ message, fix }: PlacedFault): ReactNode {
   return <Prose text={[/[.?]$/.test(message) ? message : `${message}.`, fix].join(' ').trim()} />;
 }
 
+export function Faults({ faults, className }: { faults: PlacedFault[]; className?: string }): ReactNode {
+  return [...new Map(faults.map((fault) => [fault.message, fault]))].map(([message, fault]) => (
+    <p key={message} className={className}>
+      <FaultText {...fault} />
+    </p>
+  ));
+}
+
+/** Beside a label, the key that the validator names would only puzzle. */
+const inPlace = (fault: PlacedFault): PlacedFault =>
+  /^`\w+` is missing$/.test(fault.message) && fault.fix === 'Add it.' ? { message: 'Fill this in' } : fault;
+
 function Notes({ id, hint, faults }: { id: string; hint: string | undefined; faults: PlacedFault[] }): ReactNode {
   return (
     <div id={id} className="setting-notes">
-      {[...new Map(faults.map((fault) => [fault.message, fault]))].map(([message, fault]) => (
-        <p key={message} className="fault">
-          <FaultText {...fault} />
-        </p>
-      ))}
+      <Faults faults={faults} className="fault" />
       {hint && (
         <p className="soft">
           <Prose text={hint} />
@@ -48,7 +56,9 @@ interface FrameProps extends ControlProps {
 export function Frame({ slot, tools, problem, aside, children }: FrameProps): ReactNode {
   const id = useId();
   const found = faultsAt(useForm(), slot.path);
-  const faults = problem ? [{ message: problem }] : found;
+  const faults = problem
+    ? [{ message: problem }]
+    : found.map((fault) => (fault.path?.length === slot.path.length ? inPlace(fault) : fault));
   const required = slot.required && !slot.bare;
   return (
     <div className="setting" data-setting={slot.path.join('.')}>

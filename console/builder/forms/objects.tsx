@@ -8,8 +8,8 @@ import { membersOf, settingOf } from './slots.ts';
 
 /** Optional, but what most people come to set. */
 const LEADING = new Set(
-  `args approvers data method language script inputs rule check condition text prompt instructions input output cron
-  timezone description systemPrompt allowedTools fields schema access type label required`.split(/\s+/),
+  `args approvers data method language script inputs rule check condition text prompt body input output cron
+  timezone allowFrom description systemPrompt allowedTools fields schema access type label required`.split(/\s+/),
 );
 /** So few are not worth folding away. */
 const FEW = 3;
@@ -26,9 +26,10 @@ export function Settings({ slot, keys }: { slot: Slot; keys: string[] }): ReactN
   const [filledAtFirst] = useState(() => Object.keys(membersOf(slot.value)));
   const [opened, setOpened] = useState(false);
   const all = keys.map((key) => ({ key, setting: settingOf(slot, key) }));
-  const leads = ({ key, setting }: (typeof all)[number]): boolean =>
-    setting.required || filledAtFirst.includes(key) || (!form.readOnly && (keys.length <= FEW || LEADING.has(key)));
-  const rest = all.filter((each) => !leads(each));
+  const first = all.filter(({ key, setting }) => setting.required || filledAtFirst.includes(key));
+  const others = all.filter((each) => !first.includes(each));
+  const usual = others.filter(({ key }) => !form.readOnly && (keys.length <= FEW || LEADING.has(key)));
+  const rest = others.filter((each) => !usual.includes(each));
 
   const notable = rest.filter(({ setting }) => setting.value !== undefined || faultsAt(form, setting.path).length > 0);
   const [noted, setNoted] = useState(0);
@@ -40,7 +41,7 @@ export function Settings({ slot, keys }: { slot: Slot; keys: string[] }): ReactN
   const control = ({ key, setting }: (typeof all)[number]): ReactNode => <Setting key={key} slot={setting} />;
   return (
     <>
-      {all.filter(leads).map(control)}
+      {[...first, ...usual].map(control)}
       {rest.length > 0 && (
         <details open={opened} onToggle={({ currentTarget }) => setOpened(currentTarget.open)}>
           <summary>More settings</summary>

@@ -7,6 +7,9 @@ import { useRead } from '../../api/queries.ts';
 export interface Project {
   context?: DraftsContextView;
   tools?: ToolsView['items'];
+  awaitsTools: boolean;
+  error: Error | null;
+  retry(): unknown;
 }
 
 /** Listing tools asks MCP servers, so it waits for a step that can name one. */
@@ -14,5 +17,12 @@ export function useProject(needsTools: boolean): Project {
   const mayBuild = useMay('builder');
   const context = useRead<DraftsContextView>('/v1/drafts-context', { enabled: useMe().editable && mayBuild });
   const tools = useRead<ToolsView>('/v1/tools', { enabled: needsTools });
-  return { context: context.data, tools: tools.data?.items };
+  const failed = needsTools && tools.error ? tools : context;
+  return {
+    context: context.data,
+    tools: tools.data?.items,
+    awaitsTools: tools.isLoading,
+    error: failed.error,
+    retry: failed.refetch,
+  };
 }

@@ -50,7 +50,8 @@ export function RuleControl({ slot, tools }: ControlProps): ReactNode {
   const written = tests.find((key) => key in rule);
   // A test is written only with its operand, so until there is one the choice is kept here.
   const [test, setTest] = useState(written ?? 'equals');
-  if (written !== undefined && written !== test) setTest(written);
+  const shown = written ?? (isGroup(test) && 'value' in rule ? 'equals' : test);
+  if (shown !== test) setTest(shown);
   const hasExit = slot.schema.properties?.exit !== undefined;
   const own = [test, ...(isGroup(test) ? [] : ['value']), ...(hasExit ? ['exit'] : [])];
   const strays = Object.keys(rule).filter((key) => !own.includes(key));
@@ -65,7 +66,8 @@ export function RuleControl({ slot, tools }: ControlProps): ReactNode {
   return (
     <Group slot={slot} tools={tools} shown={[...own, ...strays]}>
       <div className={slot.bare ? 'settings close' : 'settings close inner'}>
-        {!isGroup(test) && <Setting slot={value.value === '' ? { ...value, value: undefined } : value} />}
+        {hasExit && <Exit slot={settingOf(slot, 'exit')} />}
+        {!isGroup(test) && <Setting slot={slot.bare && value.value === '' ? { ...value, value: undefined } : value} />}
         <select aria-label="Test" value={test} disabled={readOnly} onChange={({ target }) => choose(target.value)}>
           {tests.map((name) => (
             <option key={name} value={name}>
@@ -73,11 +75,10 @@ export function RuleControl({ slot, tools }: ControlProps): ReactNode {
             </option>
           ))}
         </select>
-        <Setting key={test} slot={{ ...operand, label: 'Operand', bare: isGroup(test), required: isGroup(test) }} />
+        <Setting key={test} slot={{ ...operand, label: 'Operand', bare: isGroup(test) }} />
         {strays.map((key) => (
           <Setting key={key} slot={settingOf(slot, key)} />
         ))}
-        {hasExit && <Exit slot={settingOf(slot, 'exit')} />}
       </div>
     </Group>
   );

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { FIELD_TYPES } from '../../../shared/values/form/fields.ts';
 import { asText, type Json, typeName } from '../../../shared/values/json.ts';
 import { isNumeric } from '../../../shared/values/numbers.ts';
 import { CodeEditor, type Completions } from '../../ui/code-editor.tsx';
@@ -88,11 +89,14 @@ function kindOfValue(value: Json | undefined): string | undefined {
   return /^\{\{[^{}]*\}\}$/.test(value) ? 'a reference' : 'text';
 }
 
+const SCHEMA_EXAMPLE = 'type: object\nproperties:\n  total: { type: number }';
+
 export function YamlControl({ slot, tools }: ControlProps): ReactNode {
   const { readOnly } = useForm();
   const { text, problem, type } = useSlotText(slot, YAML);
   const completions = useReferences(slot);
   const { type: expected, default: fallback } = slot.schema;
+  const example = /^(schema|\w+Schema)$/.test(slot.path.join()) ? SCHEMA_EXAMPLE : 'key: value';
   return (
     <Frame slot={slot} tools={tools} problem={problem} aside={problem ? 'not taken yet' : kindOfValue(slot.value)}>
       {(control) => (
@@ -104,7 +108,7 @@ export function YamlControl({ slot, tools }: ControlProps): ReactNode {
           value={text}
           onChange={type}
           readOnly={readOnly}
-          placeholder={expected === 'object' ? 'key: value' : showYaml(fallback)}
+          placeholder={expected === 'object' ? example : showYaml(fallback)}
           completions={completions}
         />
       )}
@@ -114,6 +118,14 @@ export function YamlControl({ slot, tools }: ControlProps): ReactNode {
 
 const nameOf = (choice: Json): string => (choice === true ? 'Yes' : choice === false ? 'No' : asText(choice));
 
+/** A field's type has other spellings, which are read but not offered. */
+function offered(choices: Json[]): Json[] {
+  const types: Json[] = [...FIELD_TYPES, 'file'];
+  return choices.includes('yes/no') && choices.includes('choice')
+    ? choices.filter((each) => types.includes(each))
+    : choices;
+}
+
 interface ChoiceProps extends ControlProps {
   choices?: readonly Json[];
 }
@@ -121,7 +133,7 @@ interface ChoiceProps extends ControlProps {
 export function ChoiceControl({ slot, tools, choices }: ChoiceProps): ReactNode {
   const { readOnly, reshape } = useForm();
   const { schema, value, required } = slot;
-  const known = choices ?? choicesOf(schema) ?? [true, false];
+  const known = choices ?? offered(choicesOf(schema) ?? [true, false]);
   const chosen = value === '' ? undefined : value;
   const all = chosen === undefined || known.includes(chosen) ? known : [chosen, ...known];
   const unset =

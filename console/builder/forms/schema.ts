@@ -109,7 +109,8 @@ export function fits(schema: Schema, value: Json | undefined): boolean {
 export function blankOf(schema: Schema): Json {
   switch (kindOf(schema)) {
     case 'choice':
-      return choicesOf(schema)?.[0] ?? true;
+      // A new write policy must not allow anything unasked.
+      return schema.enum?.includes('requireApproval') ? 'requireApproval' : (choicesOf(schema)?.[0] ?? true);
     case 'number':
       return schema.minimum ?? 0;
     case 'list':

@@ -1,6 +1,7 @@
 import { Braces } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { IconButton } from '../../ui/button.tsx';
+import { Loading } from '../../ui/states.tsx';
 import { ListControl, MapControl, OneOrManyControl } from './collections.tsx';
 import { type Form, type Slot, useForm } from './form.ts';
 import type { ControlProps } from './frame.tsx';
@@ -66,6 +67,8 @@ export function Setting({ slot: given }: { slot: Slot }): ReactNode {
       onClick={() => setAsYaml(!asYaml)}
     />
   );
+  // Shown as YAML meanwhile, they would turn into a form under the author's hands.
+  if (slot.path.join() === 'args' && form.project.awaitsTools) return <Loading />;
   const Control = asYaml ? YamlControl : controlFor(kind, slot);
   // Another tool's arguments are another form.
   return <Control key={slot.stays ? String(form.subject.tool) : ''} slot={slot} tools={tools} />;

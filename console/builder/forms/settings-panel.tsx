@@ -4,11 +4,11 @@ import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { memberAt, startsWith } from '../../../shared/definition/edit/values.ts';
 import type { Path } from '../../../shared/definition/fault.ts';
 import type { JsonObject } from '../../../shared/values/json.ts';
-import { Notice } from '../../ui/states.tsx';
+import { Failure, Notice } from '../../ui/states.tsx';
 import { completeTemplate } from './completion.ts';
 import { rewiring } from './exits.ts';
 import { type Form, FormContext, faultsAt, type PlacedFault, type Slot } from './form.ts';
-import { FaultText } from './frame.tsx';
+import { Faults } from './frame.tsx';
 import { keysOf, Settings } from './objects.tsx';
 import { useProject } from './project.ts';
 import { rootsAt } from './references.ts';
@@ -48,7 +48,9 @@ export function SettingsPanel({ agent, at, faults = [], onEdit, readOnly = false
     .filter(({ path = [] }) => startsWith(path, at))
     .map(({ path = [], message, fix = '' }) => ({ path: path.slice(at.length), message, fix }))
     .filter(({ path }) => !liesDeeper(path, at));
-  const project = useProject(['tool', 'allowedTools'].some((key) => schema.properties?.[key]));
+  const project = useProject(
+    ['tool', 'allowedTools'].some((key) => schema.properties?.[key]) || 'writePolicy' in subject,
+  );
   const form: Form = {
     agent,
     at,
@@ -62,15 +64,17 @@ export function SettingsPanel({ agent, at, faults = [], onEdit, readOnly = false
   };
   const slot: Slot = { schema, path: [], value: subject, label: '', required: true, put: () => [] };
   const keys = keysOf(slot, others);
+  const unplaced = faultsAt(form, [], keys);
 
   return (
     <FormContext value={form}>
       <div className="settings" key={JSON.stringify([at, String(subject.type)])}>
-        {[...new Map(faultsAt(form, [], keys).map((fault) => [fault.message, fault]))].map(([message, fault]) => (
-          <Notice key={message} tone="warn">
-            <FaultText {...fault} />
+        {unplaced.length > 0 && (
+          <Notice tone="warn">
+            <Faults faults={unplaced} />
           </Notice>
-        ))}
+        )}
+        <Failure error={project.error} retry={project.retry} />
         <Settings slot={slot} keys={keys} />
       </div>
     </FormContext>

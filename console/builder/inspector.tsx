@@ -68,6 +68,7 @@ function Exit({
   exit,
   label,
 }: PartProps & { exit: string; label: string }): ReactNode {
+  const wired = Object.hasOwn(spot.next, exit);
   const targets = stepsIn(sketch, spot.scope).filter(({ key, card }) => key !== spot.key && !isNote(card));
   return (
     <div className="exit">
@@ -75,10 +76,11 @@ function Exit({
         <span className="clip">{label}</span>
         <select
           aria-label={`${label} leads to`}
-          value={Object.hasOwn(spot.next, exit) ? spot.next[exit] : ''}
+          aria-invalid={(!wired && exit !== ERROR_EXIT && (spot.kind !== 'step' || spot.exits.length > 1)) || undefined}
+          value={wired ? spot.next[exit] : ''}
           onChange={({ target }) => gestures.wire(spot.key, exit, target.value || undefined)}
         >
-          <option value="">{exit === ERROR_EXIT ? 'Fail the run' : 'Not wired'}</option>
+          <option value="">{exit === ERROR_EXIT ? 'Not handled' : 'Not wired'}</option>
           {targets.map(({ key, name }) => (
             <option key={key} value={key}>
               {name}
@@ -173,6 +175,7 @@ export function Inspector({ selected, faults, ...rest }: InspectorProps): ReactN
   const { sketch, gestures } = rest;
   const spot = selected && ownerOf(sketch, selected);
   const step = spot?.kind === 'step' ? spot : undefined;
+  const ofSettings = faults?.filter(({ path = [] }) => !spot || !isWithin(path, [...spot.path, 'next']));
   return (
     <div className="stack">
       <Heading spot={spot}>
@@ -187,7 +190,7 @@ export function Inspector({ selected, faults, ...rest }: InspectorProps): ReactN
           onRename={(name) => gestures.rename(step.key, name)}
         />
       )}
-      <SettingsPanel agent={sketch.written} at={spot?.path ?? []} faults={faults} onEdit={gestures.edit} />
+      <SettingsPanel agent={sketch.written} at={spot?.path ?? []} faults={ofSettings} onEdit={gestures.edit} />
       {step && <Bodies {...rest} spot={step} />}
       {spot && <Exits {...rest} spot={spot} />}
       {step && <Container {...rest} spot={step} />}

@@ -102,7 +102,7 @@ export const Library = memo(({ hint, searchBox, onAdd }: LibraryProps): ReactNod
         onChange={({ target }) => setQuery(target.value)}
         onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && addBest()}
       />
-      <p id="library-hint" className="soft clip" role="status" title={hint}>
+      <p id="library-hint" className="soft" role="status">
         {hint}
       </p>
       <div className="entries">

@@ -68,7 +68,7 @@ const WAIT_COLUMNS: Column<WaitView>[] = [
 ];
 
 function OpenWaits({ onClose }: { onClose(): void }): ReactNode {
-  const waits = usePages<WaitView>(withQuery('/v1/waits', { run: useViewing().run.id }));
+  const waits = usePages<WaitView>(withQuery('/v1/waits', { run: useViewing().run.id, limit: 10 }));
   return (
     <Dialog wide title="Open waits" onClose={onClose}>
       <PagedTable

@@ -11,6 +11,7 @@ import { Data } from '../ui/data.tsx';
 import { Time } from '../ui/format.tsx';
 import { Failure, Notice } from '../ui/states.tsx';
 import { Retry } from './actions.tsx';
+import { costOf } from './figures.ts';
 import { Figures } from './heading.tsx';
 import { Items } from './items.tsx';
 import { Plan } from './plan.tsx';
@@ -123,6 +124,7 @@ function StepFacts({ step, detail }: Shown): ReactNode {
         Resumes: resumesAt && <Time iso={resumesAt} />,
         Model: detail?.scripted ? 'None: the reply is scripted' : detail?.model,
         Tokens: usage?.inputTokens ? `${count(usage.inputTokens)} in${cached}, ${count(usage.outputTokens)} out` : null,
+        Cost: costOf(usage),
         'Already sent by': detail?.repeatOf && runLink(detail.repeatOf),
         [childRuns.length > 1 ? 'Child runs' : 'Child run']: childRuns.length > 0 && childRuns.map(runLink),
       }}

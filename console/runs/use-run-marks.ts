@@ -23,7 +23,7 @@ export const markOf = (step: StepLineView): Mark => ({
 
 interface LiveRun {
   run: OutlineView | undefined;
-  /** By node, for `AgentGraph`. Inside a loop they are those of one item: the one that `at` lies in, if any. */
+  /** By node id. Inside a loop they are those of one item: the one that `at` lies in, if any. */
   marks: Marks;
   error: Error | null;
   refetch(): unknown;

@@ -13,10 +13,13 @@ const ROUNDS = 7;
 /** Notes when both the timeline and the graph show that the run's last step has failed. */
 function noteOpening() {
   globalThis.opened = new Promise((resolve) => {
-    const parts = ['.timeline .line.bad', '.graph.ready [aria-label^="last,"][aria-label*="failed"]'];
-    const look = () =>
-      parts.every((part) => document.querySelector(part)) ? resolve(performance.now()) : requestAnimationFrame(look);
-    look();
+    const parts = ['.timeline .line.bad', '.graph.ready [data-id="last"] .bad'];
+    const watcher = new MutationObserver(() => {
+      if (!parts.every((part) => document.querySelector(part))) return;
+      watcher.disconnect();
+      requestAnimationFrame(() => resolve(performance.now()));
+    });
+    watcher.observe(document, { subtree: true, childList: true, attributes: true });
   });
 }
 

@@ -120,7 +120,7 @@ export async function measure(sight: Sight, node: AgentNode, path: string, statu
   const isParallel = node.type === 'parallel';
   const [stored, reach] = await Promise.all([
     read<Progress>(platform.table, effectKey(run, path, 'progress')),
-    isParallel ? Object.keys(node.scopes ?? {}).length : reachOf(sight, path),
+    isParallel ? 0 : reachOf(sight, path),
   ]);
   const { items, pool: packed, round = -1 } = stored?.value ?? {};
   const list = isParallel ? undefined : items;
@@ -129,9 +129,10 @@ export async function measure(sight: Sight, node: AgentNode, path: string, statu
   const pool = packed && status !== 'waiting' ? await loadPool({ backend: platform }, packed) : UNSTARTED;
   const waiting = status === 'running' ? pool.parked.filter(([, , kind]) => kind === 'waiting') : [];
   const asking = waits.map((wait) => (indexIn(path, wait.path) ?? -1) + 1);
-  const begun = Math.max(reach, round + 1, pool.next, ...asking, status === 'waiting' ? (count ?? 0) : 0);
+  const branches = isParallel && stored ? Object.keys(node.scopes ?? {}).length : 0;
+  const begun = Math.max(reach, branches, round + 1, pool.next, ...asking, status === 'waiting' ? (count ?? 0) : 0);
   const extent = { node, path, status, begun, list, count, parked: new Set(waiting.map(([index]) => index)) };
-  const isAtWork = status === 'running' && !isParallel && begun !== count && (list || node.type === 'while');
+  const isAtWork = status === 'running' && !isParallel && begun !== count && stored;
   return isAtWork ? { ...extent, begun: await withUnrecorded(sight, extent) } : extent;
 }
 

@@ -5,6 +5,7 @@ import type { DraftView, ReleasedView } from '../../shared/api/draft-views.ts';
 import { path } from '../api/client.ts';
 import { StartRunDialog } from '../runs/start-run.tsx';
 import { useRunMarks } from '../runs/use-run-marks.ts';
+import { useLeaveGuard } from '../shell/use-leave-guard.ts';
 import { Badge, StatusBadge } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
@@ -12,7 +13,6 @@ import { Failure, Notice } from '../ui/states.tsx';
 import { ConflictDialog, ReleaseDialog } from './dialogs.tsx';
 import { countFaults } from './fault-list.tsx';
 import { hasStatus, type Saved, useDraft } from './use-draft.ts';
-import { useLeaveGuard } from './use-leave-guard.ts';
 import { useShortcuts } from './use-shortcuts.ts';
 import { Workbench } from './workbench.tsx';
 
@@ -59,7 +59,7 @@ export function Editor({ name, first, describing }: EditorProps): ReactNode {
     else ask({ about, revision: file.revision });
   }
 
-  useLeaveGuard(draft.unsaved);
+  useLeaveGuard(draft.unsaved ? 'This agent has changes that are not saved. Leave, and lose them?' : undefined);
   useShortcuts({ save, undo: draft.undo, redo: draft.redo, search: () => searchBox.current?.focus() });
   const dismiss = (action: () => void): ReactNode => <IconButton icon={X} label="Dismiss" onClick={action} />;
 
@@ -74,7 +74,7 @@ export function Editor({ name, first, describing }: EditorProps): ReactNode {
         </span>
       }
       actions={
-        <>
+        <div className="row builder-actions">
           <IconButton icon={Undo2} label="Undo" disabled={!draft.undo} onClick={draft.undo} />
           <IconButton icon={Redo2} label="Redo" disabled={!draft.redo} onClick={draft.redo} />
           <Button icon={Save} aria-busy={draft.saving} onClick={save}>
@@ -86,7 +86,7 @@ export function Editor({ name, first, describing }: EditorProps): ReactNode {
           <Button icon={Rocket} look="primary" onClick={() => saveThen('release')}>
             Release
           </Button>
-        </>
+        </div>
       }
     >
       {draft.rival && (

@@ -1,7 +1,7 @@
 import { Check as Tick, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Failure } from '../ui/states.tsx';
-import { Prose } from './forms/words.tsx';
+import { FaultText } from './forms/frame.tsx';
 import { type Sketch, spotAt } from './sketch.ts';
 import type { Check, Faults } from './use-faults.ts';
 
@@ -43,8 +43,7 @@ export function FaultList({ check: { faults, error, refetch }, sketch, onSelect 
             return (
               <li key={at}>
                 <button type="button" onClick={() => onSelect(spot?.key)}>
-                  <strong>{spot?.card.title ?? `Line ${fault.line}`}</strong>{' '}
-                  <Prose text={`${fault.message.replace(/\.$/, '')}. ${fault.fix}`} />
+                  <strong>{spot?.card.title ?? `Line ${fault.line}`}</strong> <FaultText {...fault} />
                 </button>
               </li>
             );

@@ -30,7 +30,11 @@ export interface Sketch {
 }
 
 export const mapOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
-export const typeOf = (node: Json | undefined): string => String(mapOf(node).type ?? '');
+
+export function typeOf(node: Json | undefined): string {
+  const { type } = mapOf(node);
+  return typeof type === 'string' ? type : '';
+}
 
 /** An exit that is wired but no longer exists stays in view, so that it can be unwired. */
 function exitsAndWires(written: JsonObject): [exits: string[], wires: [string, Json | undefined][]] {

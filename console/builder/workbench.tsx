@@ -1,5 +1,6 @@
 import { type ReactNode, type RefObject, useCallback, useMemo, useState } from 'react';
 import { readDraft } from '../../shared/definition/edit/index.ts';
+import { normalText } from '../../shared/definition/source.ts';
 import { draw, type Marks } from '../graph/drawing.ts';
 import { Button } from '../ui/button.tsx';
 import { CodeEditor } from '../ui/code-editor.tsx';
@@ -27,6 +28,10 @@ function Tabs<Name extends string>(props: { names: Name[]; shown: Name; onShow(n
     </div>
   );
 }
+
+/** The code editor knows plain newlines alone, and a file keeps its own line ends and byte order mark. */
+const writtenLike = (file: string, typed: string): string =>
+  (file.startsWith('\uFEFF') ? '\uFEFF' : '') + (file.includes('\r\n') ? typed.replace(/\r?\n/g, '\r\n') : typed);
 
 interface WorkbenchProps {
   name: string;
@@ -103,8 +108,8 @@ export function Workbench({
                 label="The agent’s YAML"
                 language="yaml"
                 size="full"
-                value={text}
-                onChange={(typed) => change({ text: typed }, typingIn())}
+                value={normalText(text)}
+                onChange={(typed) => change({ text: writtenLike(text, typed) }, typingIn())}
               />
             </div>
           )}

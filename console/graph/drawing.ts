@@ -98,7 +98,6 @@ function cardNode(card: Card, rect: Rect, parentId: string | undefined, options:
     type: isNote(card) ? 'note' : 'card',
     parentId,
     ...sized(rect),
-    ariaRole: 'button',
     ariaLabel: [title, look.label, mark?.status, mark?.note, faults && 'has faults'].filter(Boolean).join(', '),
     data: { title, look, detail, exits, entered, mayFail, mark, faults },
     handles: [
@@ -123,7 +122,7 @@ function drawBody(body: Body, parentId: string, x: number, options: DrawOptions)
     draggable: false,
     selectable: options.editable === true,
     focusable: options.editable === true,
-    ariaRole: options.editable ? 'button' : 'group',
+    ariaRole: 'group',
     ariaLabel: `${body.label}, inside ${parentId}`,
     data: { label: body.label, empty: body.cards.length === 0 },
     handles: [handle('source', ONLY_EXIT, Position.Bottom, { x: width / 2, y: BODY.label })],

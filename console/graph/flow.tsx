@@ -4,7 +4,7 @@ import { Panel, ReactFlow, type ReactFlowProps, useReactFlow } from '@xyflow/rea
 import { Maximize, Minus, Plus } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { IconButton } from '../ui/button.tsx';
-import type { Drawing, DrawnNode, WireEdge } from './drawing.ts';
+import { CARD, type Drawing, type DrawnNode, type WireEdge } from './drawing.ts';
 import { EDGE_TYPES, NODE_TYPES } from './parts.tsx';
 
 const MARGIN = 28;
@@ -12,13 +12,16 @@ const READABLE_ZOOM = 0.65;
 const WHOLE = { maxZoom: 1 };
 
 /** Gives the same object as last time for each item that has not changed, so that only the others render. */
-function useSteady<Item extends { id: string }>(items: Item[], selected: string | undefined): Item[] {
+function useSteady<Item extends DrawnNode | WireEdge>(items: Item[], selected: string | undefined): Item[] {
   const known = useRef(new Map<string, Item>());
   return useMemo(() => {
     const before = known.current;
     known.current = new Map();
     return items.map((plain) => {
-      const item = plain.id === selected ? { ...plain, selected: true } : plain;
+      const item =
+        plain.id === selected
+          ? { ...plain, selected: true, domAttributes: { 'aria-current': true, ...plain.domAttributes } }
+          : plain;
       const print = JSON.stringify(item);
       const steady = before.get(print) ?? item;
       known.current.set(print, steady);
@@ -52,7 +55,7 @@ export function Flow({ reveal, tools, children, ...props }: FlowProps): ReactNod
     const fitting = Math.min(1, (width - 2 * MARGIN) / all.width, (height - 2 * MARGIN) / all.height);
     const zoom = Math.max(READABLE_ZOOM, fitting);
     const middle = all.width * zoom <= width ? all : flow.getNodesBounds(props.nodes.slice(0, 1));
-    const x = width / 2 - (middle.x + (middle.width || 208) / 2) * zoom;
+    const x = width / 2 - (middle.x + (middle.width || CARD.width) / 2) * zoom;
     void flow.setViewport({ x, y: MARGIN - all.y * zoom, zoom });
     setReady(true);
   }

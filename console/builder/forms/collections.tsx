@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react';
-import { type MouseEvent, type ReactNode, useEffect, useId, useRef } from 'react';
+import { type MouseEvent, type ReactNode, useId } from 'react';
+import { flushSync } from 'react-dom';
 import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { ERROR, OTHERWISE } from '../../../shared/steps/step.ts';
 import type { Json } from '../../../shared/values/json.ts';
@@ -23,22 +24,17 @@ const titleOf = (noun: string, index: number): string => `${noun.charAt(0).toUpp
 /** Moves the focus into the row that it adds. */
 function AddButton({ noun, count, edits }: { noun: string; count: number; edits(): Edit[] }): ReactNode {
   const { readOnly, reshape } = useForm();
-  const button = useRef<HTMLButtonElement>(null);
-  const awaited = useRef<number>(undefined);
-  useEffect(() => {
-    const row = awaited.current === count ? button.current?.previousElementSibling : undefined;
-    const control = row?.querySelector<HTMLElement>('input, select, .cm-content');
+  if (readOnly) return count === 0 && <p className="soft">None</p>;
+  function add({ currentTarget: { parentElement } }: MouseEvent): void {
+    flushSync(() => reshape(edits()));
+    // Where one text has become a list, the button is now the list's.
+    const button = parentElement?.querySelector(':scope > .setting-add, :scope > fieldset > .setting-add');
+    const control = button?.previousElementSibling?.querySelector<HTMLElement>('input, select, .cm-content');
     control?.focus();
     if (control instanceof HTMLInputElement) control.select();
-    awaited.current = undefined;
-  }, [count]);
-  if (readOnly) return count === 0 && <p className="soft">None</p>;
-  function add(): void {
-    awaited.current = count + 1;
-    reshape(edits());
   }
   return (
-    <Button ref={button} look="quiet" icon={Plus} className="setting-add" onClick={add}>
+    <Button look="quiet" icon={Plus} className="setting-add" onClick={add}>
       Add {noun}
     </Button>
   );
@@ -123,8 +119,13 @@ export function ListControl({ slot, tools }: ControlProps): ReactNode {
 export function OneOrManyControl({ slot, tools }: ControlProps): ReactNode {
   const [one = {}, many] = variantsOf(slot.schema);
   const { value } = slot;
-  if (Array.isArray(value))
-    return <ListControl slot={{ ...slot, schema: { ...slot.schema, ...many } }} tools={tools} />;
+  if (Array.isArray(value)) {
+    return (
+      <div className="setting">
+        <ListControl slot={{ ...slot, schema: { ...slot.schema, ...many } }} tools={tools} />
+      </div>
+    );
+  }
   return (
     <div className="setting">
       <Setting slot={{ ...slot, schema: { ...one, description: slot.schema.description } }} />

@@ -28,7 +28,8 @@ export function Settings({ slot, keys }: { slot: Slot; keys: string[] }): ReactN
   const all = keys.map((key) => ({ key, setting: settingOf(slot, key) }));
   const first = all.filter(({ key, setting }) => setting.required || filledAtFirst.includes(key));
   const others = all.filter((each) => !first.includes(each));
-  const usual = others.filter(({ key }) => !form.readOnly && (keys.length <= FEW || LEADING.has(key)));
+  const isUsual = (key: string): boolean => LEADING.has(key) && !(key === 'script' && filledAtFirst.includes('file'));
+  const usual = others.filter(({ key }) => !form.readOnly && (keys.length <= FEW || isUsual(key)));
   const rest = others.filter((each) => !usual.includes(each));
 
   const notable = rest.filter(({ setting }) => setting.value !== undefined || faultsAt(form, setting.path).length > 0);

@@ -113,6 +113,14 @@ function wireIn(text: string, id: string, { sketch, opening: { spot, exit } }: S
 }
 
 export const CHANGES = {
+  /** The code editor knows plain newlines alone, and a file keeps its own line ends and byte order mark. */
+  type({ text }: Scene, typed: string): Change {
+    const lines = text.includes('\r\n') ? typed.replace(/\r?\n/g, '\r\n') : typed;
+    return { text: text.startsWith('\uFEFF') ? `\uFEFF${lines}` : lines };
+  },
+
+  replace: (_scene: Scene, text: string): Change => ({ text }),
+
   edit: ({ text }: Scene, edits: Edit[]): Change => ({ text: applyEdits(text, edits) }),
 
   /** Where it was dropped, or else wired in at the opening. */

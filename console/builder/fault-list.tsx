@@ -25,15 +25,15 @@ interface FaultListProps {
   onSelect(key: string | undefined): void;
 }
 
-export function FaultList({ check: { faults, error, refetch }, sketch, onSelect }: FaultListProps): ReactNode {
+export function FaultList({ check: { faults, current, error, refetch }, sketch, onSelect }: FaultListProps): ReactNode {
   const any = faults !== undefined && faults.length > 0;
   return (
     <section className="faults" aria-label="Faults">
       <Failure error={error} retry={refetch} />
       {!error && (
-        <p className={any ? 'row bad' : 'row good'} role="status">
-          {any ? <TriangleAlert aria-hidden /> : faults && <Tick aria-hidden />}
-          {any ? countFaults(faults) : faults ? 'No faults' : 'Checking…'}
+        <p className={`row ${any ? 'bad' : current ? 'good' : 'plain'}`} role="status">
+          {any ? <TriangleAlert aria-hidden /> : current && <Tick aria-hidden />}
+          {any ? countFaults(faults) : current ? 'No faults' : 'Checking…'}
         </p>
       )}
       {any && (

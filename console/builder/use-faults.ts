@@ -11,6 +11,8 @@ const PAUSE_MS = 250;
 export interface Check {
   /** The last that were found, until the text as it stands has been checked. */
   faults: Faults | undefined;
+  /** They are those of the text as it stands. */
+  current: boolean;
   error: Error | null;
   refetch(): unknown;
 }
@@ -23,11 +25,16 @@ export function useFaults(agent: string, text: string): Check {
     return () => clearTimeout(timer);
   }, [text]);
   const route = `${draftRoute(agent)}/check`;
-  const { data, error, refetch } = useQuery({
+  const { data, error, refetch, isPlaceholderData } = useQuery({
     queryKey: [route, { text: settled }],
     queryFn: ({ signal }) => api<{ faults: Faults }>('POST', route, { text: settled }, { signal }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  return { faults: data?.faults, error, refetch };
+  return {
+    faults: data?.faults,
+    current: data !== undefined && settled === text && !isPlaceholderData,
+    error,
+    refetch,
+  };
 }

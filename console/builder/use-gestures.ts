@@ -16,7 +16,7 @@ interface Outlets {
 /** Typing in one field is one step to undo, and so is moving one card with the arrow keys. */
 function sourceOf(gesture: string): unknown {
   if (gesture === 'nudge') return document.activeElement;
-  return gesture === 'edit' ? typingIn() : undefined;
+  return gesture === 'edit' || gesture === 'type' ? typingIn() : undefined;
 }
 
 /** The functions never change, so that nothing renders again on their account. */

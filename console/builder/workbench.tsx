@@ -15,7 +15,6 @@ import { TalkPanel } from './talk/talk-panel.tsx';
 import type { Draft } from './use-draft.ts';
 import { useFaults } from './use-faults.ts';
 import { useGestures } from './use-gestures.ts';
-import { typingIn } from './use-shortcuts.ts';
 
 function Tabs<Name extends string>(props: { names: Name[]; shown: Name; onShow(name: Name): void }): ReactNode {
   return (
@@ -28,10 +27,6 @@ function Tabs<Name extends string>(props: { names: Name[]; shown: Name; onShow(n
     </div>
   );
 }
-
-/** The code editor knows plain newlines alone, and a file keeps its own line ends and byte order mark. */
-const writtenLike = (file: string, typed: string): string =>
-  (file.startsWith('\uFEFF') ? '\uFEFF' : '') + (file.includes('\r\n') ? typed.replace(/\r?\n/g, '\r\n') : typed);
 
 interface WorkbenchProps {
   name: string;
@@ -109,7 +104,7 @@ export function Workbench({
                 language="yaml"
                 size="full"
                 value={normalText(text)}
-                onChange={(typed) => change({ text: writtenLike(text, typed) }, typingIn())}
+                onChange={gestures.type}
               />
             </div>
           )}
@@ -126,7 +121,7 @@ export function Workbench({
           )}
         </div>
         <div className="side-panel talking" hidden={side !== 'Describe'}>
-          <TalkPanel agent={name} text={untouched ? '' : text} onAccept={(proposed) => change({ text: proposed })} />
+          <TalkPanel agent={name} text={untouched ? '' : text} onAccept={gestures.replace} />
         </div>
       </aside>
     </div>

@@ -95,6 +95,9 @@ function BodyBox({ data, isConnectable }: NodeProps<BodyNode>): ReactNode {
 function pathOf({ data, ...ends }: EdgeProps<WireEdge>): string {
   const { sourceX, sourceY, targetX, targetY, sourcePosition } = ends;
   const lane = data?.lane;
+  // One that leads back up swings out, or the cards would hide it.
+  if (targetY < sourceY && sourcePosition === Position.Bottom)
+    return `M${sourceX},${sourceY} C${sourceX - 220},${sourceY + 110} ${targetX - 220},${targetY - 110} ${targetX},${targetY}`;
   if (!lane || sourceY + lane.bottom > targetY) return getBezierPath(ends)[0];
   const [x, top, bottom] = [sourceX + lane.x, sourceY + lane.top, sourceY + lane.bottom];
   const [above, below] = [(sourceY + top) / 2, (bottom + targetY) / 2];

@@ -23,12 +23,12 @@ function noteOpening() {
   });
 }
 
-async function signedIn(browser, dir) {
+export async function signedIn(browser, dir, onEachPage) {
   const { url, token } = readAddress(dataFolder(dir));
   const answer = await fetch(url + CONSOLE_PATH, { method: 'POST', headers: { [TOKEN_HEADER]: token } });
   const address = new URL((await answer.json()).url);
   const page = await browser.newPage();
-  await page.addInitScript(noteOpening);
+  await page.addInitScript(onEachPage);
   await page.goto(address.href);
   return { page, base: address.origin + address.pathname };
 }
@@ -36,7 +36,7 @@ async function signedIn(browser, dir) {
 async function openings({ dir, run }, browser) {
   const ids = [];
   for (const steps of LENGTHS) ids.push((await run('long', [...Array(steps / STEPS_AN_ITEM).keys()], 'failed')).id);
-  const { page, base } = await signedIn(browser, dir);
+  const { page, base } = await signedIn(browser, dir, noteOpening);
   const times = LENGTHS.map(() => []);
   // In turn, so that a busy moment falls on both. The first round fills the browser's cache.
   for (let round = 0; round <= ROUNDS; round++) {

@@ -2,6 +2,7 @@ import '../support/offline.ts';
 import { bill } from './bill.ts';
 import { BREADTH } from './breadth.ts';
 import { bundles } from './bundles.ts';
+import { canvas } from './canvas.ts';
 import { cli } from './cli.ts';
 import { connectors } from './connectors.ts';
 import { openRuns } from './console.ts';
@@ -12,7 +13,19 @@ import { peers } from './peers/index.ts';
 import { runs } from './runs.ts';
 import { sandboxes } from './sandboxes.ts';
 
-const BENCHMARKS = { runs, loops, connectors, cli, bundles, sandboxes, knowledge, bill, console: openRuns, ...BREADTH };
+const BENCHMARKS = {
+  runs,
+  loops,
+  connectors,
+  cli,
+  bundles,
+  sandboxes,
+  knowledge,
+  bill,
+  console: openRuns,
+  canvas,
+  ...BREADTH,
+};
 
 // npm run bench -- [NAME…] [peers [CONTENDER…] [LINE…] [rounds=N]]
 const words = process.argv.slice(2);

@@ -6,6 +6,11 @@ export const median = (values) =>
     0.5,
   );
 
+export function spread(times) {
+  const sorted = times.toSorted((a, b) => a - b);
+  return { median: quantile(sorted, 0.5), p95: quantile(sorted, 0.95) };
+}
+
 export async function timed(work) {
   const began = performance.now();
   await work();
@@ -17,8 +22,7 @@ export async function sample(work, { count = 30, warmUp = 3 } = {}) {
   for (let round = 0; round < warmUp; round++) await work();
   const times = [];
   for (let round = 0; round < count; round++) times.push(await timed(work));
-  times.sort((a, b) => a - b);
-  return { median: quantile(times, 0.5), p95: quantile(times, 0.95) };
+  return spread(times);
 }
 
 export async function perSecond(work, { count, inFlight }) {

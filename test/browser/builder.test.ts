@@ -83,7 +83,7 @@ describe.each(readdirSync('examples').filter((name) => existsSync(`examples/${na
 describe('on stepwell dev', () => {
   let site;
   beforeAll(async () => {
-    const names = ['outside', 'undone', 'looped', 'shaped', 'broken', 'seen'];
+    const names = ['outside', 'undone', 'looped', 'shaped', 'broken', 'tooled', 'seen'];
     site = await openDevConsole({
       files: Object.fromEntries(names.map((name) => [`agents/${name}.yaml`, plain(name)])),
     });
@@ -322,6 +322,24 @@ describe('on stepwell dev', () => {
     await page.keyboard.type('# more');
     await save();
     expect(text()).toBe(windows(`${plain('windows').replace('hello', 'bye')}# more`));
+  });
+
+  test('a tool is found in the library and put into a wire', async () => {
+    const { page, select, add, saved } = await open(site, 'tooled');
+    await select('greet');
+    await page.getByRole('searchbox').fill('load file');
+    await add('workspace.load_file');
+    expect((await saved()).nodes).toMatchObject({
+      greet: { next: 'load_file' },
+      load_file: { type: 'action', tool: 'workspace.load_file', next: 'finish' },
+    });
+    await capture(page, 'tool');
+  });
+
+  test('an address with no file behind it says so', async () => {
+    const page = await site.visit('/agents/nobody/edit');
+    await shows(page.getByText('This agent has no file'));
+    await capture(page, 'missing');
   });
 
   test('it fits a phone', async () => {

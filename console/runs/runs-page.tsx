@@ -126,7 +126,7 @@ export default function RunsPage(): ReactNode {
   const empty = Object.values(filter).some(Boolean) ? (
     <Empty title="No run matches" action={<Button onClick={() => navigate('/runs')}>Clear the filters</Button>} />
   ) : (
-    <Empty title="No runs yet">A run shows here as soon as a trigger fires, or someone starts one.</Empty>
+    <Empty title="No runs yet">A run shows here as soon as it starts.</Empty>
   );
   return (
     <Page title="Runs" actions={start}>

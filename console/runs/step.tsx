@@ -122,7 +122,7 @@ function StepFacts({ step, detail }: Shown): ReactNode {
       of={{
         Started: startedAt && <Time iso={startedAt} />,
         Resumes: resumesAt && <Time iso={resumesAt} />,
-        Model: detail?.scripted ? 'None: the reply is scripted' : detail?.model,
+        Model: detail?.scripted ? 'scripted' : detail?.model,
         Tokens: usage?.inputTokens ? `${count(usage.inputTokens)} in${cached}, ${count(usage.outputTokens)} out` : null,
         Cost: costOf(usage),
         'Already sent by': detail?.repeatOf && runLink(detail.repeatOf),

@@ -55,7 +55,7 @@ const lengths = new Map<string, number>();
 async function listOf({ platform }: Sight, list: Packed<Json[]>): Promise<Json[]> {
   if ('value' in list) return list.value;
   if (lastList?.blob === list.blob) return lastList.items;
-  const items = await unpack(platform.blobs, list);
+  const items = await unpack<Json[]>(platform.blobs, list);
   lastList = { blob: list.blob, items };
   if (lengths.size >= 1000) lengths.clear();
   lengths.set(list.blob, items.length);

@@ -2,6 +2,7 @@ import './builder.css';
 import { type ReactNode, useState } from 'react';
 import { Link, useParams, useSearchParams } from 'wouter';
 import type { DraftView } from '../../shared/api/draft-views.ts';
+import type { AgentDetailView } from '../../shared/api/views.ts';
 import { path } from '../api/client.ts';
 import { useRead } from '../api/queries.ts';
 import { Page } from '../ui/page.tsx';
@@ -17,10 +18,12 @@ function Editable({ name }: { name: string }): ReactNode {
   const start = useSearchParams()[0].get('new');
   const file = useRead<DraftView>(draftRoute(name));
   const missing = hasStatus(file.error, 404);
+  const agent = useRead<AgentDetailView>(path`/v1/agents/${name}`, { enabled: missing && start === null });
   const [first, setFirst] = useState<Saved>();
   if (first) return <Editor name={name} first={first} describing={start === 'describe'} />;
   if (missing && start !== null) setFirst({ text: newAgentText(name), layout: {}, revision: null });
   else if (file.data && file.isFetchedAfterMount && !missing) setFirst(file.data);
+  else if (missing && agent.data?.live) return <ReadOnly name={name} why="The project has no draft of this agent." />;
   const create = (
     <Link className="button" href="/new-agent">
       New agent

@@ -342,6 +342,16 @@ describe('on stepwell dev', () => {
     await capture(page, 'missing');
   });
 
+  test('an agent whose draft is gone shows its live release', async () => {
+    writeFileSync(pathIn(site.dir, 'frozen'), plain('frozen'));
+    const { revision } = (await site.api('GET', '/v1/drafts/frozen')).body;
+    await site.api('POST', '/v1/drafts/frozen/release', { revision });
+    rmSync(pathIn(site.dir, 'frozen'));
+    const { page, card } = await open(site, 'frozen');
+    await shows(page.getByText('The project has no draft of this agent.'));
+    await shows(card('greet'));
+  });
+
   test('it fits a phone', async () => {
     const { page, select, button } = await open(site, 'seen', { phone: true });
     await capture(page, 'phone');

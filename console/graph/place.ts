@@ -24,13 +24,24 @@ const REMEMBERED = 200;
 /** Changing a setting leaves the shape as it was, and so costs no layout. */
 const byShape = new Map<string, Map<string, Rect>>();
 
+/** Where branches meet beside one that ends, they meet a row lower, so that their wires pass on each side of it. */
+function lowerJoins(graph: Graph): void {
+  const ends = (name: string): boolean => graph.successors(name)?.length === 0;
+  const joins = (name: string): boolean => (graph.predecessors(name)?.length ?? 0) > 1;
+  for (const { v, w } of graph.edges())
+    if (joins(w) && graph.successors(v)?.some((other) => ends(other) && !joins(other)))
+      graph.setEdge(v, w, { minlen: 2 });
+}
+
 function layOut(pieces: Piece[]): Map<string, Rect> {
   const graph = new Graph().setGraph({ nodesep: GAP.across, ranksep: GAP.down, edgesep: 24 });
   for (const [at, { width, height }] of pieces.entries()) graph.setNode(`n${at}`, { width, height });
   const names = new Map(pieces.map(({ key }, at) => [key, `n${at}`]));
   for (const [at, { targets }] of pieces.entries())
-    for (const target of targets.toReversed()) graph.setEdge(`n${at}`, names.get(target) as string, {});
-  layout(graph);
+    for (const target of targets) graph.setEdge(`n${at}`, names.get(target) as string, {});
+  lowerJoins(graph);
+  // Its own ordering knows nothing of exits. Without it, branches lie in the order in which they were added.
+  layout(graph, { disableOptimalOrderHeuristic: true });
   // The first card stays where it is as the others change.
   const left = pieces[0] ? graph.node('n0').x - pieces[0].width / 2 : 0;
   return new Map(

@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent } from 'react';
+import { flushSync } from 'react-dom';
 
 /** The field that is being typed in, if any. */
 export function typingIn(): Element | undefined {
@@ -18,12 +19,23 @@ function shortcutOf({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent):
   return key === '/' ? 'search' : undefined;
 }
 
+/** A name takes effect when its field is left, as a click on Save would leave it. */
+function finishTyping(): void {
+  const field = typingIn();
+  if (!(field instanceof HTMLInputElement)) return;
+  flushSync(() => field.blur());
+  field.focus();
+}
+
 export function useShortcuts(shortcuts: Shortcuts): void {
+  // Apart from the listener, so that it sees what `finishTyping` has changed.
+  const perform = useEffectEvent((name: keyof Shortcuts) => shortcuts[name]?.());
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const name = shortcutOf(event);
     if (!name || document.querySelector('dialog[open]')) return;
     event.preventDefault();
-    shortcuts[name]?.();
+    if (name === 'save') finishTyping();
+    perform(name);
   });
   useEffect(() => {
     addEventListener('keydown', onKeyDown);

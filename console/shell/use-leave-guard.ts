@@ -1,10 +1,12 @@
 import { useEffect } from 'react';
 
-/** The page that has work to lose. */
-let guarded: { href: string; pathname: string; question: string } | undefined;
+/** The parts of the page that have work to lose. */
+const guards = new Set<{ href: string; pathname: string; question: string }>();
 
-const staysFor = (pathname: string): boolean =>
-  guarded !== undefined && pathname !== guarded.pathname && !confirm(guarded.question);
+function staysFor(pathname: string): boolean {
+  const [guard] = guards;
+  return guard !== undefined && pathname !== guard.pathname && !confirm(guard.question);
+}
 
 function onClick(event: MouseEvent): void {
   const link = event.target instanceof Element ? event.target.closest('a') : null;
@@ -16,7 +18,7 @@ function onClick(event: MouseEvent): void {
 function onBack(event: PopStateEvent): void {
   if (!staysFor(location.pathname)) return;
   event.stopImmediatePropagation();
-  history.pushState(null, '', guarded?.href);
+  history.pushState(null, '', [...guards][0]?.href);
 }
 
 /** Call it before the router listens, or the page is gone before it can ask. */
@@ -30,10 +32,11 @@ export function useLeaveGuard(question: string | undefined): void {
   useEffect(() => {
     if (question === undefined) return;
     const hold = (event: Event): void => event.preventDefault();
-    guarded = { href: location.href, pathname: location.pathname, question };
+    const guard = { href: location.href, pathname: location.pathname, question };
+    guards.add(guard);
     addEventListener('beforeunload', hold);
     return () => {
-      guarded = undefined;
+      guards.delete(guard);
       removeEventListener('beforeunload', hold);
     };
   }, [question]);

@@ -6,12 +6,14 @@ import { Failure } from './states.tsx';
 interface DialogProps {
   title: string;
   wide?: boolean;
+  /** Asked when Escape is pressed. It stays open on false. */
+  mayClose?(): boolean;
   onClose(): void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, wide, mayClose, onClose, children }: DialogProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const id = useId();
   useEffect(() => {
@@ -19,8 +21,10 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
     ref.current?.showModal();
     return () => (opener instanceof HTMLElement ? opener.focus() : undefined);
   }, []);
+  // A browser does not always let a page refuse Escape, so it is opened again.
+  const closed = (): void => (mayClose?.() === false ? ref.current?.showModal() : onClose());
   return (
-    <dialog ref={ref} className={wide ? 'wide' : undefined} aria-labelledby={id} onClose={onClose}>
+    <dialog ref={ref} className={wide ? 'wide' : undefined} aria-labelledby={id} onClose={closed}>
       <div className="stack">
         <h2 id={id}>{title}</h2>
         {children}

@@ -191,6 +191,36 @@ it('makes a form of a tool’s arguments, and edits scripts large and in their f
   await page.getByText('Saving creates this file').waitFor();
 });
 
+it('saves a name that is still being typed', async () => {
+  const page = await open('sort');
+  await page.getByLabel('Name of option 1').fill('retry');
+  expect(await saved(page)).toBe(BILLS.replaceAll('again', 'retry'));
+  await page.getByLabel('Step name').fill('triage');
+  expect(await saved(page)).toBe(BILLS.replaceAll('again', 'retry').replaceAll('sort', 'triage'));
+  expect(await page.getByLabel('Step name').evaluate((field) => field === document.activeElement)).toBe(true);
+});
+
+it('keeps a script’s unsaved text through Escape and through a change to its file', async () => {
+  const [file, mine] = [join(site.dir, 'agents/total.js'), 'export const main = () => ({ cents: 3 });'];
+  const page = await open('total');
+  await button(page, 'Edit the file').click();
+  await page.getByRole('dialog').getByRole('textbox').fill(mine);
+  await button(page, 'Discard').focus();
+  for (let presses = 0; presses < 2; presses++) {
+    const declined = page.waitForEvent('dialog').then((question) => question.dismiss());
+    await Promise.all([declined, page.keyboard.press('Escape')]);
+    await button(page, 'Discard').focus();
+  }
+  writeFileSync(file, 'export const main = () => ({ cents: 4 });');
+  await button(page, 'Save file').click();
+  await button(page, 'Overwrite the file').waitFor();
+  expect(readFileSync(file, 'utf8')).toContain('cents: 4');
+  await capture(page, 'script-overtaken');
+  await button(page, 'Overwrite the file').click();
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(readFileSync(file, 'utf8')).toBe(mine);
+});
+
 it('lets a viewer read settings, and change none', async () => {
   const page = await open('limit', { as: VIC, phone: true });
   const value = control(page, 'rules.0.value');

@@ -3,10 +3,12 @@ import { type ReactNode, useState } from 'react';
 import type { ScriptView } from '../../../shared/api/draft-views.ts';
 import { ApiError, api, path, withQuery } from '../../api/client.ts';
 import { useAction, useRead } from '../../api/queries.ts';
+import { useLeaveGuard } from '../../shell/use-leave-guard.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { CodeEditor } from '../../ui/code-editor.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
-import { Failure, Loaded } from '../../ui/states.tsx';
+import { Difference } from '../../ui/difference.tsx';
+import { Failure, Loaded, Notice } from '../../ui/states.tsx';
 import { useForm } from './form.ts';
 import { type ControlProps, Frame } from './frame.tsx';
 import { TEXT, TextControl, useSlotText } from './scalars.tsx';
@@ -48,14 +50,9 @@ interface Rewritten {
   revision: string | null;
 }
 
-interface FileDialogProps {
-  file: string;
-  typed: Rewritten | undefined;
-  setTyped(typed: Rewritten | undefined): void;
-  onClose(): void;
-}
-
-function FileDialog({ file, typed, setTyped, onClose }: FileDialogProps): ReactNode {
+/** It closes with its text saved or given up, since a test run and a release read the file. */
+function FileDialog({ file, onClose }: { file: string; onClose(): void }): ReactNode {
+  const [typed, setTyped] = useState<Rewritten>();
   const { agent } = useForm();
   const language = useLanguage();
   const route = withQuery(path`/v1/drafts/${String(agent.name)}/script`, { file });
@@ -63,12 +60,12 @@ function FileDialog({ file, typed, setTyped, onClose }: FileDialogProps): ReactN
   const isNew = read.error instanceof ApiError && read.error.status === 404;
   const saved = isNew ? { ...read, data: { text: '', revision: null }, error: null } : read;
   const save = useAction((body: Rewritten) => api<ScriptView>('PUT', route, body));
-  function finish(): void {
-    setTyped(undefined);
-    onClose();
-  }
+  const revisionNow = saved.data?.revision ?? null;
+  const overtaken = typed !== undefined && save.isError && typed.revision !== revisionNow;
+  const question = typed && `${file} has changes that are not saved. Lose them?`;
+  useLeaveGuard(question);
   return (
-    <Dialog title={file} wide onClose={onClose}>
+    <Dialog title={file} wide mayClose={() => !question || confirm(question)} onClose={onClose}>
       <Loaded<Rewritten> query={saved}>
         {({ text, revision }) => (
           <CodeEditor
@@ -81,18 +78,27 @@ function FileDialog({ file, typed, setTyped, onClose }: FileDialogProps): ReactN
           />
         )}
       </Loaded>
-      <Failure error={save.error} />
+      {overtaken ? (
+        <>
+          <Notice tone="warn">The file was changed elsewhere. Overwriting it makes these changes:</Notice>
+          <Difference before={saved.data?.text ?? ''} after={typed.text} label="What overwriting changes" />
+        </>
+      ) : (
+        <Failure error={save.error} />
+      )}
       <div className="row">
         <span className="soft">{isNew ? 'Saving creates this file.' : ''}</span>
-        <Button className="end" onClick={finish}>
+        <Button className="end" onClick={onClose}>
           {typed ? 'Discard' : 'Close'}
         </Button>
         <Button
           look="primary"
           disabled={!typed || save.isPending}
-          onClick={() => typed && save.mutate(typed, { onSuccess: finish })}
+          onClick={() =>
+            typed && save.mutate(overtaken ? { ...typed, revision: revisionNow } : typed, { onSuccess: onClose })
+          }
         >
-          Save file
+          {overtaken ? 'Overwrite the file' : 'Save file'}
         </Button>
       </div>
     </Dialog>
@@ -102,18 +108,16 @@ function FileDialog({ file, typed, setTyped, onClose }: FileDialogProps): ReactN
 export function ScriptFileControl({ slot }: ControlProps): ReactNode {
   const { readOnly } = useForm();
   const [open, setOpen] = useState(false);
-  // Kept here, so that Escape closes the dialog without losing what was typed.
-  const [typed, setTyped] = useState<Rewritten>();
   const file = typeof slot.value === 'string' && !readOnly ? slot.value : undefined;
   return (
     <div className="setting">
       <TextControl slot={slot} />
       {file && (
         <Button icon={FileCode} className="setting-add" onClick={() => setOpen(true)}>
-          {typed ? 'Edit the file (not saved)' : 'Edit the file'}
+          Edit the file
         </Button>
       )}
-      {file && open && <FileDialog file={file} typed={typed} setTyped={setTyped} onClose={() => setOpen(false)} />}
+      {file && open && <FileDialog file={file} onClose={() => setOpen(false)} />}
     </div>
   );
 }

@@ -6,7 +6,9 @@ import { sameText, signerOf } from './links.ts';
 
 // A session is signed, so that writing to the table is not enough to make one. Only its end is stored.
 
-export const SESSION_SECONDS = 3600;
+/** A working day, so that it does not end in the middle of an edit. */
+export const SESSION_SECONDS = 12 * 3600;
+const RECENT_SECONDS = 3600;
 
 export interface Session {
   organization: string;
@@ -17,12 +19,16 @@ export interface Session {
 
 const endKey = ({ organization, id }: Session): Key => ({ pk: `${organization}#session#${id}`, sk: 'ended' });
 
-export const newSession = ({ clock }: Backend, organization: string, email: string, seconds: number): Session => ({
+export const newSession = ({ clock }: Backend, organization: string, email: string): Session => ({
   organization,
   email,
   id: randomHex(16),
-  until: clock.now() + seconds * 1000,
+  until: clock.now() + SESSION_SECONDS * 1000,
 });
+
+/** Whether it began within the hour. */
+export const isRecent = ({ clock }: Backend, { until }: Session): boolean =>
+  clock.now() < until - (SESSION_SECONDS - RECENT_SECONDS) * 1000;
 
 export async function sealSession(backend: Backend, { organization, email, id, until }: Session): Promise<string> {
   const signature = (await signerOf(backend, organization))('session', email, until, id);

@@ -9,12 +9,19 @@ import { embeddedHost } from '../support/embedded.ts';
 import { formPost, newBrowser } from '../support/oauth-stage.ts';
 import { DANA, eventually, KIM, LEE, openStage, VIC } from '../support/stage.ts';
 
+const HOUR_MS = 3_600_000;
 const OUTSIDER = 'auditor@elsewhere.example';
 const FROM_CONSOLE = { 'stepwell-organization': 'acme', 'sec-fetch-site': 'same-origin' };
 const next = { approved: 'end', rejected: 'end', expired: 'end' };
 const agents = {
   asks: {
     nodes: { ask: { type: 'approval', approvers: [VIC, OUTSIDER], description: 'Pay?', next }, end: { type: 'end' } },
+  },
+  guarded: {
+    nodes: {
+      ask: { type: 'approval', approvers: [KIM], description: 'Pay in secret?', requireSignIn: true, next },
+      end: { type: 'end' },
+    },
   },
 };
 
@@ -47,7 +54,7 @@ it('signs a viewer in by a mailed code, and comes back to the same address', asy
   const { headers } = await post({ code, signIn: 'check' });
   expect(headers.get('location')).toBe(address);
   expect(headers.get('set-cookie')).toMatch(
-    /^stepwell-session-acme=[^;]+; Max-Age=3600; Path=\/; HttpOnly; SameSite=Lax$/,
+    /^stepwell-session-acme=[^;]+; Max-Age=43200; Path=\/; HttpOnly; SameSite=Lax$/,
   );
   expect(await (await browser(address)).text()).toContain('id="root"');
   const me = await (await browser('/v1/me', { headers: FROM_CONSOLE })).json();
@@ -135,12 +142,34 @@ it('refuses an approver who is no member, a changed cookie and one of another or
   expect(await statusOf(own, 'GET', '/v1/me', { headers: { 'stepwell-organization': 'a#b; c' } })).toBe(401);
 });
 
-it('ends a session for every copy of its cookie, and no other, and after an hour', async () => {
+it('ends a session for every copy of its cookie, and no other, and after twelve hours', async () => {
   const [first, second] = [await cookieOf(LEE), await cookieOf(LEE)];
   expect(await statusOf(first, 'DELETE', '/v1/session')).toBe(200);
   expect([await statusOf(first, 'GET', '/v1/me'), await statusOf(second, 'GET', '/v1/me')]).toEqual([401, 200]);
-  later(3_600_000);
+  later(11 * HOUR_MS);
+  expect([await statusOf(first, 'GET', '/v1/me'), await statusOf(second, 'GET', '/v1/me')]).toEqual([401, 200]);
+  later(HOUR_MS);
   expect(await statusOf(second, 'GET', '/v1/me')).toBe(401);
+});
+
+it('serves a link that requires a sign-in for the first hour only', async () => {
+  await stage.run('guarded');
+  const [cookie, link] = [await cookieOf(KIM), await stage.linkOf('/approve/', KIM)];
+  const pageAt = async (path, given = cookie) => (await send(given, 'GET', path)).text();
+  expect(await pageAt(link)).toContain('Pay in secret?');
+  later(HOUR_MS);
+  for (const path of [link, `${link}/inbox`]) expect(await pageAt(path)).toContain('Email me a code');
+  const post = formPost({ decision: 'approve' });
+  const refused = await stage.host.fetch(link, { ...post, headers: { ...post.headers, cookie } });
+  expect(await refused.text()).toContain('Nothing was decided');
+  expect(await statusOf(cookie, 'GET', '/v1/me')).toBe(200);
+  expect(await pageAt(link, await cookieOf(KIM))).toContain('Pay in secret?');
+});
+
+it('leads from a ticket to an address with any letters in it', async () => {
+  const { search } = new URL(await consoleAddress(stage.host.backend, 'acme'));
+  const response = await stage.host.fetch(`/console/acme/agents/%E2%82%AC${search}`);
+  expect(response.headers.get('location')).toBe('/console/acme/agents/%E2%82%AC');
 });
 
 it('follows at once a change of role, and the removal of a member or their organization', async () => {

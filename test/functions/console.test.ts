@@ -36,7 +36,9 @@ test('a member signs in through API Gateway, gets the console and its files, and
   const mail = await PostalMime.parse(ses.commandCalls(SendRawEmailCommand)[0].args[0].input.RawMessage.Data);
   const form = { email: VIC, code: /\d{8}/.exec(mail.text)[0], signIn: 'check' };
   const [cookie] = (await request('POST', `${home}?sign-in`, { form })).cookies;
-  expect(cookie).toMatch(/^__Host-stepwell-session-acme=[^;]+; Max-Age=3600; Path=\/; HttpOnly; Secure; SameSite=Lax$/);
+  expect(cookie).toMatch(
+    /^__Host-stepwell-session-acme=[^;]+; Max-Age=43200; Path=\/; HttpOnly; Secure; SameSite=Lax$/,
+  );
 
   const cookies = ['other=1', cookie.split(';')[0]];
   const page = await request('GET', `${home}/runs`, { cookies });

@@ -34,8 +34,10 @@ export function createConsoleApp(backend: Backend, scripts: string, firstOrganiz
     }
     const ticket = request.method === 'GET' ? req.query(TICKET_QUERY) : undefined;
     const cookie = ticket && (await cookieForTicket(backend, organization, ticket));
-    if (cookie) return redirect(req.path, cookie);
-    if (await signedInMember(backend, organization, request)) return ticket ? redirect(req.path) : consolePage(folder);
+    // Not `req.path`, which is decoded and so may not fit in a header.
+    const { pathname } = new URL(request.url);
+    if (cookie) return redirect(pathname, cookie);
+    if (await signedInMember(backend, organization, request)) return ticket ? redirect(pathname) : consolePage(folder);
     return memberSignInPage(backend, organization, request, ticket ? { refusal: new Refusal('forbidden', SPENT) } : {});
   }
 

@@ -10,9 +10,6 @@ import { consolePath } from './paths.ts';
 
 export const TICKET_QUERY = 'ticket';
 
-/** A working day, so that it does not end in the middle of an edit. */
-const SESSION_SECONDS = 12 * 3600;
-
 const scopeOf = (organization: string): TicketScope => ({ organization, purpose: 'console' });
 
 /** An address that signs one browser in as that member, or as the first owner. No route of the API gives one. */
@@ -33,5 +30,5 @@ export async function cookieForTicket(
   text: string,
 ): Promise<string | undefined> {
   const ticket = backend.soleProcess && (await redeemTicket<string>(backend, scopeOf(organization), text));
-  return ticket ? sessionCookie(backend, { organization, email: ticket.value }, SESSION_SECONDS) : undefined;
+  return ticket ? sessionCookie(backend, { organization, email: ticket.value }) : undefined;
 }

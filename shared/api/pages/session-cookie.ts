@@ -28,9 +28,8 @@ export const signedInAs = async (
 export async function sessionCookie(
   backend: Backend,
   { organization, email }: { organization: string; email: string },
-  seconds: number = SESSION_SECONDS,
 ): Promise<string> {
   const { name, attributes } = sessionCookieOf(backend, organization);
-  const text = await sealSession(backend, newSession(backend, organization, email, seconds));
-  return serialize(name, text, { ...attributes, maxAge: seconds });
+  const text = await sealSession(backend, newSession(backend, organization, email));
+  return serialize(name, text, { ...attributes, maxAge: SESSION_SECONDS });
 }

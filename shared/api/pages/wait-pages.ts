@@ -10,6 +10,7 @@ import { fieldsOf } from '../../waits/answer.ts';
 import { noteRefusal, noteView } from '../../waits/history.ts';
 import { type Link, openLink } from '../../waits/links.ts';
 import { reassign } from '../../waits/reassign.ts';
+import { isRecent } from '../../waits/sessions.ts';
 import { type Ballot, castVote, whyBarred } from '../../waits/vote.ts';
 import { readWait, type Wait } from '../../waits/wait.ts';
 import { readCurrentConfig } from '../../workspace/settings.ts';
@@ -19,7 +20,7 @@ import { refuseCrossSite } from './browser.ts';
 import { attemptIn, EDIT_PREFIX, type Form, readForm } from './form.ts';
 import { inboxPage } from './inbox-page.ts';
 import { page, redirect } from './layout.ts';
-import { signedInAs } from './session-cookie.ts';
+import { sessionOf } from './session-cookie.ts';
 import { signIn } from './sign-in-page.ts';
 import { type Objection, waitPage } from './wait-page.ts';
 
@@ -83,6 +84,7 @@ interface Visit {
   link: Link;
   /** Of a post. */
   form: Form | undefined;
+  /** As the link's owner, within the hour. */
   signedIn: boolean;
 }
 
@@ -105,12 +107,12 @@ async function admit(
   const { wait, email } = link;
   const form = request.method === 'POST' ? await readPost(request).catch(asRefusal) : undefined;
   if (form instanceof Refusal) return notice('Nothing was sent', form.message, REFUSAL_STATUS[form.kind]);
-  const session = await signedInAs(backend, wait.organization, request);
-  const by = session !== undefined && wait.excluded.includes(session) ? session : email;
+  const session = await sessionOf(backend, wait.organization, request);
+  const by = session && wait.excluded.includes(session.email) ? session.email : email;
   const barred = link.replaced
     ? 'This request has been reassigned.'
     : whyBarred(await readCurrentConfig(backend, wait.organization), wait, by);
-  if (!barred) return serve({ link, form, signedIn: session === email });
+  if (!barred) return serve({ link, form, signedIn: session?.email === email && isRecent(backend, session) });
   if (form) await noteRefusal(backend, wait, { by, via: 'link' }, attemptIn(form), barred);
   return deadEnd(403, barred);
 }

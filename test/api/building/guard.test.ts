@@ -130,6 +130,33 @@ describe('a change is refused', () => {
       agent({ log: { ...POST, url: '/log', next: 'send' }, send: POST }),
       /"pay" may not do/,
     ],
+    'that points an http step which was there at what a tool asked about': [
+      agent({ log: { ...POST, url: '/log', next: 'pay' }, pay: PAY }),
+      agent({ log: POST }),
+      /"pay" may not do/,
+    ],
+    'that points an http step which was there at what a policy denies': [
+      agent({ log: { ...POST, url: '/log' } }),
+      agent({ log: POST }),
+      /round the write policy of erp.pay/,
+      { 'erp.pay': 'deny' },
+    ],
+    'that sends what a policy denies beside an http step that was there': [
+      agent({ log: { ...POST, url: '/log' } }),
+      agent({ log: { ...POST, url: '/log', next: 'send' }, send: POST }),
+      /"send" would write with erp.api_call round the write policy of erp.pay/,
+      { 'erp.pay': 'deny' },
+    ],
+    'that has another agent send by http what this one may not': [
+      policy({ 'erp.pay': 'deny' }, { stop: END }),
+      policy({ 'erp.pay': 'deny' }, { a: { type: 'delegate', agent: 'payer' } }),
+      /agent.payer call erp.api_call/,
+    ],
+    'that has another agent send by http what a tool asked about': [
+      agent({ pay: PAY }),
+      agent({ pay: { type: 'delegate', agent: 'payer' } }),
+      /agent.payer call erp.api_call without asking, which "pay" may not do with erp.pay/,
+    ],
     'that sends by http what a policy denies': [{}, agent({ send: POST }), /round the write/, { 'erp.pay': 'deny' }],
     'that hides the method in a header': [
       agent({ pay: PAY }),
@@ -169,6 +196,10 @@ describe('a change passes without a word', () => {
   );
   const cases = {
     'that keeps what a person loosened': [loose, { ...loose, description: 'Pays.' }],
+    'that keeps an http write beside a tool that asks': [
+      agent({ log: { ...POST, url: '/log', next: 'pay' }, pay: PAY }),
+      agent({ note: { ...POST, url: '/log', next: 'pay' }, pay: PAY }),
+    ],
     'that tightens a policy': [policy({ 'erp.pay': 'allow' }), policy({ 'erp.pay': 'requireApproval', b: 'deny' })],
     'that removes an allow': [policy({ 'erp.pay': 'allow' }), policy({})],
     'that tightens a mode': [agent({ a: worker('smart') }), agent({ a: worker('ask') })],

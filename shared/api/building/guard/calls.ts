@@ -28,6 +28,8 @@ export interface Call {
   caller: Caller;
   /** The connection that a raw HTTP request reaches, with or without its credentials. */
   reaches?: string | undefined;
+  /** The method and URL of such a request, as written. */
+  target?: string;
 }
 
 export interface Write extends Call {
@@ -76,10 +78,11 @@ function callsOf(type: string | undefined, settings: JsonObject, project: Projec
     if (!source) return [];
     const access = accessOf(source, args, project);
     if (source.kind !== 'http' && tool !== API_CALL) return [{ tool, access, caller }];
-    const { url, query, headers } = objectIn(args);
+    const { method, url, query, headers } = objectIn(args);
+    const target = stringifyJson({ method, url });
     const overridden = OVERRIDES_METHOD.test(stringifyJson({ url, query, headers }));
     const requests = requestsOf(source.kind === 'http' ? { credentialId: source.connection } : args, project.config);
-    return requests.map((request) => ({ ...request, access: overridden ? 'write' : access, caller }));
+    return requests.map((request) => ({ ...request, target, access: overridden ? 'write' : access, caller }));
   });
 }
 

@@ -4,6 +4,7 @@ import type { Caller } from '../../../steps/services.ts';
 import { findMember } from '../../../workspace/members.ts';
 import {
   ASKS,
+  type Call,
   callsInside,
   callsOfStep,
   DENIED,
@@ -80,8 +81,10 @@ function ofApprovedBy({ before, after, was }: Change, old: Write[], now: Write[]
 }
 
 /** A raw request can do whatever a tool of its connection does. */
-const standsFor = (write: Write, tool: string): boolean =>
+const standsFor = (write: Call, tool: string): boolean =>
   write.tool === tool || (write.reaches !== undefined && tool.startsWith(`${write.reaches}.`));
+
+const aimsAlike = (a: Call, b: Call): boolean => a.tool === b.tool && a.reaches === b.reaches && a.target === b.target;
 
 /** The same write by another kind of step, another tool or another address. */
 function ofDetours({ before, was }: Change, old: Write[], now: Write[], { config }: Project): string[] {
@@ -94,15 +97,13 @@ function ofDetours({ before, was }: Change, old: Write[], now: Write[], { config
 
   function objection(write: Write): string | undefined {
     const former = formerOf(write);
-    if (former && write.freedom <= former.freedom && write.reaches === former.reaches) return undefined;
+    if (former && write.freedom <= former.freedom && aimsAlike(write, former)) return undefined;
     if (former && write.freedom > former.freedom)
       return former.freedom === DENIED ? 'though it may not now' : 'without the approval that it needs now';
     if (write.freedom !== FREE) return undefined;
     const gated = old.filter(({ tool, freedom }) => freedom !== FREE && standsFor(write, tool));
     const replaced = gated.find((each) => !kept.has(each));
-    const hasPrecedent = old.some(({ tool, reaches, freedom }) => {
-      return freedom === FREE && tool === write.tool && reaches === write.reaches;
-    });
+    const hasPrecedent = old.some((each) => each.freedom === FREE && aimsAlike(each, write));
     const rival = replaced ?? (hasPrecedent ? undefined : gated[0]);
     if (rival) return `without asking, which "${rival.step.label}" may not do with ${rival.tool}`;
     const [policed] = restricted.find(([tool]) => tool !== write.tool && standsFor(write, tool)) ?? [];
@@ -116,19 +117,29 @@ function ofDetours({ before, was }: Change, old: Write[], now: Write[], { config
 }
 
 /** An agent's policies do not reach into the agents that it runs. */
-function ofSubagents({ after, was }: Change, project: Project): string[] {
+function ofSubagents({ after, was }: Change, old: Write[], now: Write[], project: Project): string[] {
+  const policies = policiesOf(after);
+  const restricted = Object.keys(policies).filter((tool) => policies[tool] !== 'allow');
   const toolsOf = (step: Step | undefined): string[] =>
     step ? callsOfStep(step, project).map(({ tool }) => tool) : [];
+
+  function objection(call: Call & { freedom: number }, isGated: boolean): string | undefined {
+    const isFreeWrite = call.access !== 'read' && call.freedom === FREE;
+    const isPoliced =
+      policyFor(policies, call.tool) !== undefined &&
+      freedomUnder(call, policies, project) <= Math.min(ASKS, call.freedom - 1);
+    if (isPoliced || (isFreeWrite && restricted.some((tool) => tool !== call.tool && standsFor(call, tool))))
+      return `${call.tool}, round this agent's write policy`;
+    const rival = isFreeWrite && !isGated && old.find(({ tool, freedom }) => freedom !== FREE && standsFor(call, tool));
+    return rival ? `${call.tool} without asking, which "${rival.step.label}" may not do with ${rival.tool}` : undefined;
+  }
+
   return after.steps.flatMap((step) => {
     const added = toolsOf(step).filter((tool) => !toolsOf(was.get(step)).includes(tool));
     return added.flatMap((child) => {
-      const freer = callsInside(child, project).find(
-        (call) =>
-          policyFor(policiesOf(after), call.tool) !== undefined &&
-          freedomUnder(call, policiesOf(after), project) <= Math.min(ASKS, call.freedom - 1),
-      );
-      const message = `"${step.label}" would have ${child} call ${freer?.tool}, round this agent's write policy`;
-      return freer ? message : [];
+      const isGated = now.some((write) => write.step === step && write.tool === child && write.freedom !== FREE);
+      const [how] = callsInside(child, project).flatMap((call) => objection(call, isGated) ?? []);
+      return how ? `"${step.label}" would have ${child} call ${how}` : [];
     });
   });
 }
@@ -142,6 +153,6 @@ export function looseningsIn(change: Change, project: Project): string[] {
     ...ofApprovedBy(change, old, now),
     // A looser setting would be told again for each write that it frees.
     ...(settings.length > 0 ? [] : ofDetours(change, old, now, project)),
-    ...ofSubagents(change, project),
+    ...ofSubagents(change, old, now, project),
   ];
 }

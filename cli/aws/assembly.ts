@@ -1,16 +1,31 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Release } from '../../shared/definition/release.ts';
 import { packageRoot } from '../../shared/platform/package-root.ts';
 import { readReleases } from '../../shared/releases/release-files.ts';
+import { Refusal } from '../../shared/values/errors.ts';
 import { CommandError } from '../errors.ts';
 import { EXIT, note } from '../output.ts';
 
+/** They are peers, which npm installs by itself and some other package managers do not. */
+function requireCdkLibrary(): void {
+  for (const name of ['aws-cdk-lib', 'constructs']) {
+    try {
+      createRequire(import.meta.url).resolve(name);
+    } catch {
+      const remedy = 'Where Stepwell is installed, run `npm install --save-dev aws-cdk-lib constructs`.';
+      throw new Refusal('invalid', `Writing the stack needs ${name}, which is not installed. ${remedy}`);
+    }
+  }
+}
+
 /** Writes the project's cdk.out/. The CDK app is a process of its own, so that no other command loads CDK. */
 export async function synthesize(project: string, stage?: string): Promise<{ outdir: string; releases: Release[] }> {
+  requireCdkLibrary();
   const dir = resolve(project);
   const releases = await readReleases(dir);
   const outdir = join(dir, 'cdk.out');

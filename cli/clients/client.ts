@@ -2,7 +2,7 @@ import type { PageView } from '../../shared/api/views.ts';
 import type { Fault } from '../../shared/definition/fault.ts';
 import { parseJson, stringifyJson } from '../../shared/values/json.ts';
 import { CommandError } from '../errors.ts';
-import { EXIT } from '../output.ts';
+import { EXIT, type ExitCode } from '../output.ts';
 import { transfer } from './transfer.ts';
 
 export interface Outgoing {
@@ -30,6 +30,7 @@ export interface CallOptions {
   as?: string | undefined;
   /** How long the answer may be held back while its run is running. */
   waitSeconds?: number;
+  idempotencyKey?: string;
 }
 
 /** A tag for paths, which keeps each value inside its own segment. */
@@ -45,13 +46,24 @@ function queryString(query: CallOptions['query'] = {}): string {
 const hasType = ({ headers }: Response, type: string): boolean =>
   headers.get('content-type')?.startsWith(type) ?? false;
 
+/** An answer that is no success. */
+export class Declined extends CommandError {
+  readonly status: number;
+
+  constructor(code: string, message: string, status: number, exit?: ExitCode) {
+    super(code, message, exit);
+    this.status = status;
+  }
+}
+
 async function refusalIn(response: Response): Promise<CommandError> {
+  const { status } = response;
   const text = await response.text();
   if (!hasType(response, 'application/problem+json')) {
-    return new CommandError('unexpected_answer', `The answer (${response.status}) is not Stepwell's. Check --url.`);
+    return new Declined('unexpected_answer', `The answer (${status}) is not Stepwell's. Check the URL.`, status);
   }
   const { code, detail } = parseJson(text) as { code: string; detail: string };
-  return new CommandError(code, detail, response.status < 500 || code === 'paused' ? EXIT.usage : EXIT.failure);
+  return new Declined(code, detail, status, status < 500 || code === 'paused' ? EXIT.usage : EXIT.failure);
 }
 
 export class Client {
@@ -63,11 +75,13 @@ export class Client {
     this.embedded = transport.embedded;
   }
 
-  async call<T>(method: string, path: string, { body, query, as, waitSeconds }: CallOptions = {}): Promise<T> {
+  async call<T>(method: string, path: string, options: CallOptions = {}): Promise<T> {
+    const { body, query, as, waitSeconds, idempotencyKey } = options;
     const raw = body instanceof Uint8Array;
     const headers = {
       ...(body && { 'content-type': raw ? 'application/octet-stream' : 'application/json' }),
       ...(waitSeconds && { prefer: `wait=${waitSeconds}` }),
+      ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
     };
     const request = {
       method,
@@ -101,14 +115,18 @@ export class Client {
     throw await refusalIn(response);
   }
 
-  async listAll<T>(path: string, query: CallOptions['query'] = {}, as?: string): Promise<PageView<T>> {
-    const items: T[] = [];
+  async *each<T>(path: string, query: CallOptions['query'] = {}, as?: string): AsyncGenerator<T> {
     let cursor: string | undefined;
     do {
       const page = await this.call<PageView<T>>('GET', path, { query: { ...query, cursor }, as });
-      items.push(...page.items);
+      yield* page.items;
       cursor = page.cursor ?? undefined;
     } while (cursor);
+  }
+
+  async listAll<T>(path: string, query: CallOptions['query'] = {}, as?: string): Promise<PageView<T>> {
+    const items: T[] = [];
+    for await (const item of this.each<T>(path, query, as)) items.push(item);
     return { items, cursor: null };
   }
 }

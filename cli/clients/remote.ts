@@ -15,15 +15,22 @@ export async function sendOverHttp(base: string, request: Outgoing, added: Recor
   }
 }
 
+export const isHttpUrl = (url: string): boolean => /^https?:\/\//i.test(url) && URL.canParse(url);
+export const isApiKey = (key: string): boolean => /^[\w-]+$/.test(key);
+
+export function keyedTransport(url: string, key: string): Transport {
+  const base = url.replace(/\/+$/, '');
+  return { send: (request) => sendOverHttp(base, request, { authorization: `Bearer ${key}` }) };
+}
+
 export function remoteTransport(url: string, as: string | undefined): Transport {
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+  if (!isHttpUrl(url)) {
     throw new Refusal('invalid', '--url takes an address such as https://stepwell.example.com.');
   }
   if (as !== undefined) throw new Refusal('invalid', 'With --url you act as the member whose key it is. Drop --as.');
   const key = process.env.STEPWELL_API_KEY?.trim() ?? '';
-  if (!/^[\w-]+$/.test(key)) {
+  if (!isApiKey(key)) {
     throw new Refusal('invalid', '--url needs a key in STEPWELL_API_KEY. `stepwell keys create` makes one.');
   }
-  const base = url.replace(/\/+$/, '');
-  return { send: (request) => sendOverHttp(base, request, { authorization: `Bearer ${key}` }) };
+  return keyedTransport(url, key);
 }

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { packageRoot } from '../../shared/platform/package-root.ts';
 import { Refusal } from '../../shared/values/errors.ts';
 import { type CommonOptions, note, type Result } from '../output.ts';
+import { IGNORED, type ProjectFiles, readTemplate } from '../templates.ts';
 import { shellWord } from '../trace.ts';
 
 const SETTINGS = `organization: my-team
@@ -68,39 +69,72 @@ expect:
 `;
 
 const INPUT = '{ "name": "Ada", "message": "My order has not arrived yet." }\n';
-const IGNORED = ['.stepwell/', '.env', 'cdk.out/', 'node_modules/'];
+
+const STARTER: ProjectFiles = new Map([
+  ['stepwell.yaml', SETTINGS],
+  ['agents/hello.yaml', AGENT],
+  ['tests/hello.yaml', TEST],
+  ['input.json', INPUT],
+]);
+
+const SCHEMAS: [files: RegExp, schema: string][] = [
+  [/^stepwell\.yaml$/, 'project.schema.json'],
+  [/^agents\/[^/]+\.yaml$/, 'agent.schema.json'],
+  [/^tests\/[^/]+\.yaml$/, 'test.schema.json'],
+];
+const SCHEMA_COMMENT = /^# yaml-language-server:.*\n/;
+
+/** Files that a folder may well have already, and what to say then. */
+const KEPT: Record<string, string> = {
+  '.gitignore': `Kept your .gitignore. It should list ${IGNORED.join(' ')}`,
+  'README.md': "Kept your README.md. For the template's own, run this again with an empty folder.",
+};
 
 /** Lets an editor complete and check the file. */
-function schemaComment(dir: string, file: string, schema: string): string {
+function withSchemaComment(dir: string, file: string, contents: Buffer | string): Buffer | string {
+  const schema = SCHEMAS.find(([files]) => files.test(file))?.[1];
+  if (!schema) return contents;
   const target = join(packageRoot(), 'schema', schema);
   const installedHere = !relative(dir, target).startsWith('..');
   const address = installedHere ? relative(dirname(join(dir, file)), target) : pathToFileURL(target).href;
-  return `# yaml-language-server: $schema=${address}\n`;
+  return `# yaml-language-server: $schema=${address}\n${String(contents).replace(SCHEMA_COMMENT, '')}`;
 }
 
-export async function init({ project }: CommonOptions, folder = project): Promise<Result> {
-  const dir = resolve(folder);
-  const files: Record<string, string> = {
-    'stepwell.yaml': schemaComment(dir, 'stepwell.yaml', 'project.schema.json') + SETTINGS,
-    'agents/hello.yaml': schemaComment(dir, 'agents/hello.yaml', 'agent.schema.json') + AGENT,
-    'tests/hello.yaml': schemaComment(dir, 'tests/hello.yaml', 'test.schema.json') + TEST,
-    'input.json': INPUT,
-  };
-  const taken = Object.keys(files).filter((file) => existsSync(join(dir, file)));
+/** Writes nothing if one of the files would replace the user's. Gives those that it wrote. */
+async function writeProject(dir: string, files: ProjectFiles): Promise<string[]> {
+  const present = [...files.keys()].filter((file) => existsSync(join(dir, file)));
+  const taken = present.filter((file) => !KEPT[file]);
   if (taken.length > 0) {
     throw new Refusal('conflict', `${dir} already has ${taken.join(', ')}. Name another folder: stepwell init DIR`);
   }
-  if (existsSync(join(dir, '.gitignore'))) note(`Kept your .gitignore. It should list ${IGNORED.join(' ')}`);
-  else files['.gitignore'] = `${IGNORED.join('\n')}\n`;
-  for (const name of ['agents', 'tests']) await mkdir(join(dir, name), { recursive: true });
-  for (const [file, text] of Object.entries(files)) await writeFile(join(dir, file), text, { flag: 'wx' });
-  const move = dir === resolve() ? [] : [`  cd ${shellWord(folder)}`];
+  note(...present.flatMap((file) => KEPT[file] ?? []));
+  const missing = [...files].filter(([file]) => !present.includes(file));
+  for (const [file, contents] of missing) {
+    await mkdir(dirname(join(dir, file)), { recursive: true });
+    await writeFile(join(dir, file), withSchemaComment(dir, file, contents), { flag: 'wx' });
+  }
+  return missing.map(([file]) => file);
+}
+
+export async function init(
+  { project, template }: CommonOptions & { template?: string },
+  folder = project,
+): Promise<Result> {
+  const dir = resolve(folder);
+  const source = template === undefined ? STARTER : await readTemplate(template);
+  const ignored = new Set([
+    ...IGNORED,
+    ...String(source.get('.gitignore') ?? '')
+      .split('\n')
+      .filter(Boolean),
+  ]);
+  const files = await writeProject(dir, new Map(source).set('.gitignore', `${[...ignored].join('\n')}\n`));
   return {
-    json: { dir, files: Object.keys(files) },
+    json: { dir, files },
     lines: [
-      `Wrote ${Object.keys(files).join(', ')}. Try it:`,
-      ...move,
-      '  stepwell run hello --input input.json',
+      `Wrote ${files.join(', ')}. Try it:`,
+      ...(dir === resolve() ? [] : [`  cd ${shellWord(folder)}`]),
+      ...(template === undefined ? ['  stepwell run hello --input input.json'] : []),
       '  stepwell test',
     ],
   };

@@ -7,7 +7,10 @@ export function addProjectCommands(program: Command, define: Define): void {
   const init = from(() => import('../commands/init.ts'), 'init');
   const dev = from(() => import('../commands/dev.ts'), 'dev');
   const synth = from(() => import('../commands/synth.ts'), 'synth');
-  define(program, 'init [dir]', 'write a small project that runs with no key', 'init my-agents', init);
+  define(program, 'init [dir]', 'write a small project that runs with no key', 'init my-agents', init).option(
+    '--template <name>',
+    'start from an example, such as pay-invoice; a wrong name lists them all',
+  );
   define(program, 'validate', 'report every fault, with a likely fix', 'validate', from(definitions, 'validate'));
   define(program, 'compile <agent>', "print a draft's state machine", 'compile hello', from(definitions, 'compile'));
   define(program, 'dev', 'serve the drafts on 127.0.0.1, and reload on save', 'dev --port 8080', dev)

@@ -11,11 +11,12 @@ import { consoleFiles } from './console.ts';
 import { guestBuilds } from './javascript-guest.ts';
 import { oneEagerChunk } from './one-eager-chunk.ts';
 import { pythonAssets } from './python/assets.ts';
+import { templates } from './templates.ts';
 
 export interface Bundle {
   /** Under `dist/`. */
   folder: string;
-  /** CDK hashes and uploads the whole folder, so it may hold nothing stale. */
+  /** The whole folder is read, as when CDK hashes and uploads it, so it may hold nothing stale. */
   isAsset: boolean;
   make(): Promise<Files>;
 }
@@ -27,6 +28,11 @@ const inFolder = (folder: string, files: Files): Files =>
 
 function library(entry: string): Promise<Files> {
   return compile({ ...FOR_NODE, entryPoints: [entry], external: EXTERNAL });
+}
+
+/** A `LosslessNumber` that the user makes must be of the class that the library knows. */
+function forPrograms(): Promise<Files> {
+  return compile({ ...FOR_NODE, entryPoints: ['cli/library/index.ts'], external: ['lossless-json'], banner: {} });
 }
 
 export function lambda(entry: string): Promise<Files> {
@@ -87,6 +93,8 @@ export function bundles(): Bundle[] {
     { folder: 'sandbox', isAsset: false, make: makeSandbox },
     { folder: join('sandbox', PYTHON_ASSETS.folder), isAsset: true, make: pythonAssets },
     { folder: 'cli', isAsset: false, make: command },
+    { folder: 'library', isAsset: false, make: forPrograms },
+    { folder: 'templates', isAsset: true, make: templates },
     ...sourcesIn('infra', /^(app|index)\.ts$/).map((entry) => ({
       folder: 'infra',
       isAsset: false,

@@ -7,6 +7,7 @@ import {
 } from '../../shared/definition/tools.ts';
 import { declareAction } from '../../shared/tools/connector/tool.ts';
 import type { JsonObject } from '../../shared/values/json.ts';
+import { code, markdownTable } from './reference/table.ts';
 
 const any = { secret: 'ANY' };
 
@@ -23,20 +24,16 @@ export const SAMPLE_CONNECTIONS: NonNullable<Config['connections']> = {
   web: { type: 'web-search', apiKey: any },
 };
 
-const cell = (text: string): string => text.replaceAll('|', '\\|').replace(/\s+/g, ' ');
-
-function rowOf({ name, access, description, parameters }: ToolDeclaration): string {
+function rowOf({ name, access, description, parameters }: ToolDeclaration): string[] {
   const required = (parameters.required ?? []) as string[];
-  const args = Object.keys((parameters.properties ?? {}) as JsonObject).map(
-    (key) => `\`${key}${required.includes(key) ? '' : '?'}\``,
+  const args = Object.keys((parameters.properties ?? {}) as JsonObject).map((key) =>
+    code(required.includes(key) ? key : `${key}?`),
   );
-  return `| \`${name}\` | ${access === 'varies' ? 'by method' : access} | ${args.join(', ')} | ${cell(description)} |`;
+  return [code(name), access === 'varies' ? 'by method' : access, args.join(', '), description];
 }
 
 const section = (title: string, tools: ToolDeclaration[]): string =>
-  [`## ${title}`, '', '| Tool | Access | Arguments | Does |', '| --- | --- | --- | --- |', ...tools.map(rowOf)].join(
-    '\n',
-  );
+  `## ${title}\n\n${markdownTable(['Tool', 'Access', 'Arguments', 'Does'], tools.map(rowOf))}`;
 
 /** The text of docs/catalogue.md. */
 export async function toolCatalogue(): Promise<string> {

@@ -22,33 +22,36 @@ import { transform } from './transform.ts';
 import { wait } from './wait.ts';
 import { whileLoop } from './while.ts';
 
+const STEPS = [
+  action,
+  agent,
+  approval,
+  ask,
+  branch,
+  code,
+  decision,
+  delegate,
+  end,
+  extract,
+  forEach,
+  guardrail,
+  http,
+  note,
+  parallel,
+  plan,
+  respond,
+  skill,
+  think,
+  transform,
+  wait,
+  whileLoop,
+] as const;
+
+/** Each with its own name and schema, from which the package's types are derived. */
+export type KnownStep = (typeof STEPS)[number];
+
 /** The one list that the checker, the compiler and the worker share. */
-export const STEP_TYPES: ReadonlyMap<string, StepType<unknown>> = new Map(
-  [
-    action,
-    agent,
-    approval,
-    ask,
-    branch,
-    code,
-    decision,
-    delegate,
-    end,
-    extract,
-    forEach,
-    guardrail,
-    http,
-    note,
-    parallel,
-    plan,
-    respond,
-    skill,
-    think,
-    transform,
-    wait,
-    whileLoop,
-  ].map((step) => [step.type, step]),
-);
+export const STEP_TYPES: ReadonlyMap<string, StepType<unknown>> = new Map(STEPS.map((step) => [step.type, step]));
 
 export function stepType(type: string): StepType<unknown> {
   const found = STEP_TYPES.get(type);

@@ -92,9 +92,9 @@ export interface StepType<Settings = never> {
   run(settings: Settings, step: Step & Services): Outcome | Promise<Outcome>;
 }
 
-export function defineStep<Schema extends z.ZodObject>(
-  type: StepType<z.output<Schema>> & { settings: Schema },
-): StepType<z.output<Schema>> & { settings: Schema } {
+export function defineStep<Type extends string, Schema extends z.ZodObject>(
+  type: StepType<z.output<Schema>> & { type: Type; settings: Schema },
+): StepType<z.output<Schema>> & { type: Type; settings: Schema } {
   return type;
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '../../../shared/values/json.ts';
 import { randomInput } from '../../worker/graphs-generate.ts';
@@ -18,7 +18,7 @@ const approve = () => 'approve';
 const reject = () => 'reject';
 const gatedRef = (write) => (write.includes(' /gated ') ? `"${refOf(write)}"` : undefined);
 
-/** What is particular to an example. Any other is started with the JSON file beside it, and everyone approves. */
+/** The examples that need no service beyond this world's. Each is started with the JSON file beside it. */
 const VARIANTS = {
   'pay-invoice': (invoice) => {
     const approvalOf = () => String(invoice.id);
@@ -35,7 +35,7 @@ async function scenariosOfExample(dir) {
   const sample = readdirSync(dir).find((file) => file.endsWith('.json'));
   const given = sample ? parseJson(readFileSync(join(dir, sample), 'utf8')) : {};
   return project.agents.flatMap(({ name: agent, trigger }) =>
-    Object.entries(VARIANTS[agent]?.(given) ?? { example: {} }).map(([variant, { input = given, ...own }]) => ({
+    Object.entries(VARIANTS[agent](given)).map(([variant, { input = given, ...own }]) => ({
       ...{ name: `${agent} (${variant})`, project, decide: approve, approvalOf: () => undefined, ...own },
       triggers: [{ agent, input, webhook: trigger.verify?.scheme === 'standard' }],
     })),
@@ -43,11 +43,8 @@ async function scenariosOfExample(dir) {
 }
 
 export async function exampleScenarios() {
-  const dirs = readdirSync(EXAMPLES).map((name) => join(EXAMPLES, name));
   const scenarios = [];
-  for (const dir of dirs.filter((each) => existsSync(join(each, 'stepwell.yaml')))) {
-    scenarios.push(...(await scenariosOfExample(dir)));
-  }
+  for (const name of Object.keys(VARIANTS)) scenarios.push(...(await scenariosOfExample(join(EXAMPLES, name))));
   return scenarios;
 }
 

@@ -54,8 +54,8 @@ export async function deploy({
   stage,
   yes,
 }: CommonOptions & { stage: string; yes?: boolean }): Promise<Result> {
-  const target = await enterStage(project, stage);
   const cdk = findCdk(project);
+  const target = await enterStage(project, stage);
   const { outdir, releases } = await synthesize(project, stage);
   await refuseStaleCheckout(target, releases);
   const guests = await guestTargets(project, target);

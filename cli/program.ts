@@ -22,15 +22,19 @@ export function createProgram(report: (result: Result) => void): Command {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();
-  const define: Define = (parent, usage, summary, example, load) =>
-    parent
+  const define: Define = (parent, usage, summary, example, load) => {
+    const shown = `\nExample:\n  stepwell ${example}`;
+    // A group, such as `runs`, shows the example of its first command.
+    if (parent !== program && parent.commands.length === 0) parent.addHelpText('after', shown);
+    return parent
       .command(usage)
       .description(summary)
-      .addHelpText('after', `\nExample:\n  stepwell ${example}`)
+      .addHelpText('after', shown)
       .action(async function (this: Command) {
         const result = await (await load())(this.optsWithGlobals() as never, ...(this.processedArgs as never[]));
         if (result) report(result);
       });
+  };
   // A client of the API can be pointed at any host.
   const defineClient: Define = (...definition) =>
     define(...definition)

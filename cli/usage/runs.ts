@@ -9,11 +9,11 @@ export function addRunCommands(program: Command, define: Define): void {
     .option('--eml <file>', 'a saved message, as the input of an agent with an email trigger')
     .option('--version <n>', 'run this release instead of the draft', version)
     .option(...AS);
-  const runs = program.command('runs').description('list, show and cancel runs, and save their files');
+  const runs = program.command('runs').description('list, show, retry, cancel and export runs');
   const module = () => import('../commands/runs.ts');
   define(runs, 'list', 'list runs, newest first', 'runs list --status failed', from(module, 'list'))
     .option('--agent <name>', 'only those of this agent')
-    .option('--status <status>', 'running, waiting, completed, failed or cancelled')
+    .option('--status <status>', 'one of running, waiting, completed, failed or cancelled')
     .option('--limit <n>', 'at most this many (default: 50)', wholeNumber(1, 200))
     .option('--cursor <cursor>', 'carry on from an earlier list');
   define(runs, 'show <id>', 'show a run, step by step', 'runs show RUN_ID --json', from(module, 'show'));

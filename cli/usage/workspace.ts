@@ -68,7 +68,7 @@ export function addAccessCommands(program: Command, define: Define): void {
   define(keys, 'revoke <id>', 'revoke a key', 'keys revoke KEY_ID', key('revoke'));
   const audit = from(() => import('../commands/audit.ts'), 'audit');
   define(program, 'audit', 'list who changed what, newest first', 'audit --kind decision --since 2027-01-01', audit)
-    .option('--kind <kind>', 'release, draft, decision, run, key, secret, connection or member')
+    .option('--kind <kind>', 'one of release, draft, decision, run, key, secret, connection or member')
     .option('--since <time>', 'only from this date or time on')
     .option('--limit <n>', 'how many (default: 50)', wholeNumber(1, 200))
     .option('--cursor <cursor>', 'go on from the page before');

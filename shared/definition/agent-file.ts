@@ -12,12 +12,12 @@ const approvers = people.refine((entries) => ![entries].flat().some(isTemplate),
 /** The top of an agent's file. Nodes are parsed one by one, so that a fault in one hides nothing in another. */
 export const agentFileSchema = z.strictObject({
   name: slug.describe("The same as the file's name."),
-  description: z.string().optional(),
+  description: z.string().optional().describe('For people, and for models that call it as a tool.'),
   systemPrompt: z.string().optional().describe('Goes before the instructions of every model step.'),
   approvers: approvers.optional().describe('Who is asked when a step names nobody: addresses or `role:<name>`.'),
   writePolicy: z.record(z.string(), writePolicy).optional().describe("For tools that the project's does not name."),
-  maxBudgetUsd: z.number().positive().optional(),
-  trigger: triggerSchema,
+  maxBudgetUsd: z.number().positive().optional().describe('The most that a run and its children may spend on models.'),
+  trigger: triggerSchema.describe('What starts a run.'),
   nodes: anyObject,
 });
 

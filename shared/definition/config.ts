@@ -9,7 +9,10 @@ import { baseUrl, concurrency, headers, secret } from '../vendors/settings.ts';
 export const writePolicy = z.enum(['allow', 'requireApproval', 'deny']);
 export type WritePolicy = z.output<typeof writePolicy>;
 
-const region = z.string().regex(/^[a-z]{2}(-[a-z]+)+-\d$/, 'Expected a region such as eu-west-1');
+const region = z
+  .string()
+  .regex(/^[a-z]{2}(-[a-z]+)+-\d$/, 'Expected a region such as eu-west-1')
+  .describe('An AWS region, such as `eu-west-1`.');
 
 const usd = z.number().min(0).max(1_000_000);
 const price = z
@@ -18,14 +21,24 @@ const price = z
 export type Price = z.output<typeof price>;
 
 /** For all of a connection's models, and for some of them by name. */
-const priced = { price: price.optional(), prices: z.record(z.string().min(1), price).optional() };
+const priced = {
+  price: price.optional(),
+  prices: z
+    .record(z.string().min(1), price)
+    .optional()
+    .describe('The same for single models, by name. These come before `price`.'),
+};
 
 const modelConnections = [
   z.strictObject({ type: z.literal('openai'), apiKey: secret, baseUrl: baseUrl.optional(), ...priced }),
   z.strictObject({ type: z.literal('anthropic'), apiKey: secret, baseUrl: baseUrl.optional(), ...priced }),
   z.strictObject({ type: z.literal('bedrock'), region: region.optional(), baseUrl: baseUrl.optional(), ...priced }),
   z.strictObject({ type: z.literal('openai-compatible'), apiKey: secret.optional(), baseUrl, ...priced }),
-  z.strictObject({ type: z.literal('scripted'), replies: z.array(anyValue).min(1), ...priced }),
+  z.strictObject({
+    type: z.literal('scripted'),
+    replies: z.array(anyValue).min(1).describe('Each run gets them in order, the last one repeating.'),
+    ...priced,
+  }),
 ] as const;
 
 const MAX_MCP_TIMEOUT_MS = 5 * 60_000;
@@ -35,7 +48,7 @@ const mcpUrl = baseUrl.refine((url) => !/^\w+:\/\/[^/?#]*@/.test(url), 'Put the 
 const mcpConnection = z
   .strictObject({
     type: z.literal('mcp'),
-    url: mcpUrl.optional(),
+    url: mcpUrl.optional().describe('The only address that is called.'),
     baseUrl: mcpUrl.optional().describe('The same as `url`.'),
     headers: headers.optional(),
     concurrency,
@@ -87,25 +100,51 @@ const oidc = z.strictObject({
 });
 
 const settings = z.strictObject({
-  organization: slug,
-  members: z.array(member).min(1),
-  connections: z.record(identifier, connection).optional(),
-  defaultModel: z.strictObject({ credentialId: identifier, model: z.string().min(1).max(200).optional() }).optional(),
-  knowledge: z.record(slug, z.strictObject({ embedding: embedding.optional() }).nullable()).optional(),
-  writePolicy: z.record(z.string(), writePolicy).optional(),
-  network: z.strictObject({ allow: z.array(z.string().min(1)) }).optional(),
+  organization: slug.describe('Its name, as it appears in addresses.'),
+  members: z.array(member).min(1).describe('Who may use it, and in which role.'),
+  connections: z
+    .record(identifier, connection)
+    .optional()
+    .describe('Models and outside systems, by the name that `credentialId` gives.'),
+  defaultModel: z
+    .strictObject({ credentialId: identifier, model: z.string().min(1).max(200).optional() })
+    .optional()
+    .describe('For model steps that name no `credentialId` or `model`.'),
+  knowledge: z
+    .record(
+      slug,
+      z
+        .strictObject({
+          embedding: embedding.optional().describe('A model with which to find passages by meaning too.'),
+        })
+        .nullable(),
+    )
+    .optional()
+    .describe('Knowledge bases, by name. One with a folder and no `embedding` need not be listed.'),
+  writePolicy: z
+    .record(z.string(), writePolicy)
+    .optional()
+    .describe("From a tool's name to `allow`, `requireApproval` or `deny`."),
+  network: z
+    .strictObject({
+      allow: z
+        .array(z.string().min(1))
+        .describe('Private hosts, addresses, `host:port` pairs or CIDR ranges that steps may call. None if left out.'),
+    })
+    .optional(),
   messengers: z
     .partialRecord(z.enum(['telegram', 'whatsapp']), z.strictObject({ baseUrl }))
     .optional()
     .describe("In place of the services' own addresses."),
   mail: z
     .strictObject({
-      domain: z.hostname().optional(),
-      from: address.optional(),
+      domain: z.hostname().optional().describe('Where agents receive mail.'),
+      from: address.optional().describe('The sender of approvals and alerts; `stepwell@<domain>` if left out.'),
       ruleSet: z
         .string()
         .regex(/^[\w.-]{1,64}$/, 'Expected the name of an SES receipt rule set')
-        .optional(),
+        .optional()
+        .describe('The SES receipt rule set to join, if the region has an active one.'),
     })
     .optional(),
   signIn: z.strictObject({ oidc }).optional().describe('Single sign-on for members, beside the emailed code.'),
@@ -114,8 +153,14 @@ const settings = z.strictObject({
       slack: identifier.optional().describe('A `slack` connection, to follow each mail with a message.'),
     })
     .optional(),
-  alerts: z.strictObject({ to: z.array(address) }).optional(),
-  retention: duration.optional(),
+  alerts: z
+    .strictObject({
+      to: z
+        .array(address)
+        .describe('Who hears of unknown writes, failed runs and failing polls; the owners if left out.'),
+    })
+    .optional(),
+  retention: duration.optional().describe('How long a run is kept once it has ended; 90d if left out.'),
 });
 
 /** An organization's settings on one stage. It names secrets and never holds one. */
@@ -130,23 +175,29 @@ export function approvalsSlackOf({
 }
 
 const stage = settings.partial().extend({
-  account: z.string().regex(/^\d{12}$/, 'Expected twelve digits, in quotes'),
+  account: z
+    .string()
+    .regex(/^\d{12}$/, 'Expected twelve digits, in quotes')
+    .describe('The AWS account: twelve digits, in quotes.'),
   region,
   domain: z
     .strictObject({
-      name: z.hostname().lowercase(),
+      name: z.hostname().lowercase().describe('A custom domain for the API, pages and mailed links.'),
       certificateArn: z
         .string()
-        .regex(/^arn:aws[a-z-]*:acm:[a-z0-9-]+:\d{12}:certificate\/[\w-]+$/, 'Expected the ARN of an ACM certificate'),
+        .regex(/^arn:aws[a-z-]*:acm:[a-z0-9-]+:\d{12}:certificate\/[\w-]+$/, 'Expected the ARN of an ACM certificate')
+        .describe("An ACM certificate for it, in the stage's account and region."),
     })
     .optional(),
-  /** Requests a second, and at once, for each route of the HTTP API. */
-  throttle: z.strictObject({ rate: z.number().positive(), burst: z.int().positive() }).optional(),
+  throttle: z
+    .strictObject({ rate: z.number().positive(), burst: z.int().positive() })
+    .optional()
+    .describe('Requests a second, and at once, for each route of the HTTP API; 100 and 200 if left out.'),
 });
 export type Stage = z.output<typeof stage>;
 
 export const projectFileSchema = settings.extend({
-  stages: z.record(slug, stage).optional(),
+  stages: z.record(slug, stage).optional().describe('Where it is deployed, by name.'),
   organizations: z.array(z.string().min(1)).max(20).optional().describe('Further project folders to serve.'),
 });
 export type ProjectFile = z.output<typeof projectFileSchema>;

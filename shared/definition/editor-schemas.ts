@@ -22,7 +22,10 @@ function forEditors(schema: z.ZodType, title: string): object {
 export function editorSchemas(): Record<string, object> {
   const node = z.discriminatedUnion('type', [...STEP_TYPES.values()].map(nodeSchema) as [z.ZodObject]);
   return {
-    'agent.schema.json': forEditors(agentFileSchema.extend({ nodes: z.record(nodeId, node) }), 'Stepwell agent'),
+    'agent.schema.json': forEditors(
+      agentFileSchema.extend({ nodes: z.record(nodeId, node).describe('The steps, by id.') }),
+      'Stepwell agent',
+    ),
     'project.schema.json': forEditors(projectFileSchema, 'Stepwell project'),
     'test.schema.json': forEditors(testFileSchema, 'Stepwell test cases'),
   };

@@ -15,7 +15,7 @@ export const ask = defineStep({
       people.optional(),
       "Addresses or `role:<name>`. If left out: the run's actor, the agent's `approvers`, the run's member or the owners.",
     ),
-    expiresIn: duration.default('7d'),
+    expiresIn: duration.default('7d').describe('How long they have to answer.'),
   }),
   exits: () => ['answered', 'expired'],
   needs: () => ['wait'],

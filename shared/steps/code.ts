@@ -8,7 +8,7 @@ export const code = defineStep({
   type: 'code',
   summary: 'Runs a script in a sandbox with no network, credentials or memory between runs.',
   settings: z.strictObject({
-    language: z.enum(['javascript', 'python']).default('javascript'),
+    language: z.enum(['javascript', 'python']).default('javascript').describe("The script's language."),
     mode: z.enum(['run', 'write']).default('run').describe('With `write`, a model writes the script for each run.'),
     instructions: templated(z.string().min(1).optional(), 'With `mode: write`: what the script should do.'),
     script: z.string().min(1).optional().describe('Source that defines `main(inputs, ctx)`. It is not a template.'),

@@ -12,7 +12,7 @@ export const approvedBy = identifier
 
 /** What an `approval` step and a gate have in common, beside who is asked. */
 export const askingFields = {
-  expiresIn: duration.default('7d'),
+  expiresIn: duration.default('7d').describe('How long they have to decide.'),
   remindEvery: duration.optional().describe('How often to mail those who have not voted, at most 10 times.'),
   requireSignIn: z
     .boolean()

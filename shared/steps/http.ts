@@ -16,7 +16,7 @@ export const http = defineStep({
   type: 'http',
   summary: 'Calls an HTTP endpoint. Any method but GET, HEAD and OPTIONS is a write, and is never repeated blindly.',
   settings: z.strictObject({
-    method: httpMethod.default('GET'),
+    method: httpMethod.default('GET').describe('GET if left out.'),
     url: templated(z.string().min(1), "Absolute, or a path under the connection's `baseUrl`."),
     query: templated(anyObject.optional(), 'Query parameters. A list repeats its key.'),
     headers: templated(anyObject.optional(), 'Request headers.'),

@@ -8,7 +8,9 @@ export type SecretReference = z.output<typeof secret>;
 
 export const baseUrl = z.url({ protocol: /^https?$/ });
 
-export const headers = z.record(z.string(), z.union([z.string(), secret]));
+export const headers = z
+  .record(z.string(), z.union([z.string(), secret]))
+  .describe('Sent with each request. A value is text or a secret.');
 
 export const concurrency = z.int().min(1).max(100).optional().describe('The most calls at once, across all runs.');
 

@@ -1,14 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
-import { modelFields } from '../../shared/steps/fields.ts';
 import { STEP_TYPES } from '../../shared/steps/index.ts';
 import { startDestination } from '../support/destination.ts';
 import { embeddedHost } from '../support/embedded.ts';
 import { LEE, openStage } from '../support/stage.ts';
 
 const page = readFileSync(new URL('../../docs/steps.md', import.meta.url), 'utf8');
-const [introduction, ...parts] = page.split(/^## /m);
+const [, ...parts] = page.split(/^## /m);
 const sections = new Map(parts.map((text) => [text.slice(0, text.indexOf('\n')), text]));
 
 const blocksIn = (text, language) =>
@@ -32,17 +31,12 @@ function filesFor({ agent, source }) {
   return Object.fromEntries([...skills, ...agents]);
 }
 
-describe.each([...STEP_TYPES])('%s', (type, step) => {
+describe.each([...STEP_TYPES.keys()])('%s', (type) => {
   const section = sections.get(type) ?? '';
 
   it('has an example', () => {
     const types = examplesIn(section).flatMap(({ agent }) => Object.values(agent.nodes).map((node) => node.type));
     expect(types, `Add "## ${type}" with an example to docs/steps.md`).toContain(type);
-  });
-
-  it('has each setting described', () => {
-    const described = (key) => new RegExp(`\`${key}\\??\``).test(key in modelFields ? introduction : section);
-    expect(Object.keys(step.settings.shape).filter((key) => !described(key))).toEqual([]);
   });
 });
 

@@ -43,6 +43,7 @@ function kindsOf(schema: Schema): string[] {
       if (schema.format === 'uri') return ['URL'];
       return [schema.pattern ? 'text' : `text${upTo(schema.maxLength, ' characters')}`];
     case 'array':
+      if (schema.items?.enum) return [`list of ${kindsOf(schema.items).join(', ')}`];
       return [`list${upTo(schema.maxItems)}`];
     case 'object':
       return ['map'];
@@ -99,7 +100,9 @@ function rowsOf(maps: Schema[], prefix: string, choice: Choice): string[][] {
     ];
     if (choice.closed?.includes(name)) return [row];
     const [within, inner] = innerOf(name, schema);
-    return [row, ...rowsOf(inner, within, choice)];
+    // A map that only groups other settings needs no row of its own.
+    const onlyGroups = inner.length > 0 && !schema.description;
+    return [...(onlyGroups ? [] : [row]), ...rowsOf(inner, within, choice)];
   });
 }
 

@@ -19,7 +19,7 @@ const channels = z.strictObject({
 
 export const chatTrigger = z.strictObject({
   type: z.literal('chat'),
-  title: z.string().min(1).max(200).optional(),
+  title: z.string().min(1).max(200).optional().describe("The page's heading."),
   channels: channels.optional().describe('Beside the hosted page. Each needs `access: public`.'),
   reply: identifier.optional().describe('The step whose `replyText` is sent when the run ends.'),
   ...access,

@@ -25,9 +25,9 @@ const verify = z.discriminatedUnion('scheme', [
   z.strictObject({
     scheme: z.literal('hmac'),
     secret,
-    header: z.string().min(1),
-    encoding: z.enum(['hex', 'base64']).default('hex'),
-    prefix: z.string().default(''),
+    header: z.string().min(1).describe('With `hmac`: the header that holds the signature.'),
+    encoding: z.enum(['hex', 'base64']).default('hex').describe('With `hmac`: how the signature is written.'),
+    prefix: z.string().default('').describe('With `hmac`: what comes before it, such as `sha256=`.'),
   }),
   z.strictObject({ scheme: z.literal('none') }),
 ]);
@@ -37,7 +37,7 @@ const within = duration.refine((text) => (parseDuration(text) ?? 0) <= MAX_REPLY
 
 export const webhookTrigger = z.strictObject({
   type: z.literal('webhook'),
-  verify,
+  verify: verify.describe('How the sender signs its requests.'),
   filter: templated(ruleSchema({}).optional(), 'A delivery that fails this rule is acknowledged, and starts no run.'),
   reply: z.strictObject({ within }).optional().describe("Answers with the run's output, if it completes in time."),
   ...automated,

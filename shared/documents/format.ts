@@ -1,6 +1,7 @@
 import { fileTypeFromBuffer } from 'file-type';
+import { essenceOf } from '../values/media-type.ts';
 import { unreadable } from './limits.ts';
-import { essenceOf, mediaTypeOf } from './media-type.ts';
+import { mediaTypeOf } from './media-type.ts';
 
 const PDF = 'application/pdf';
 const ATTACHED = [PDF, 'image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;

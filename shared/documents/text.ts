@@ -1,7 +1,8 @@
 import { MIMEType } from 'node:util';
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { essenceOf } from '../values/media-type.ts';
 import { unreadable } from './limits.ts';
-import { essenceOf, mediaTypeOf } from './media-type.ts';
+import { mediaTypeOf } from './media-type.ts';
 
 const HTML_TYPES = ['text/html', 'application/xhtml+xml'];
 const HTML_START = /^\s*<(!doctype html|html)[\s>]/i;

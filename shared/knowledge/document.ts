@@ -1,6 +1,7 @@
-import { essenceOf, mediaTypeOf } from '../documents/media-type.ts';
+import { mediaTypeOf } from '../documents/media-type.ts';
 import { readDocument } from '../documents/read.ts';
 import { StepError } from '../values/errors.ts';
+import { essenceOf } from '../values/media-type.ts';
 import { derivedId, sha256 } from '../workspace/ids.ts';
 import { type Chunk, chunksOf } from './chunks.ts';
 import { indexTerms } from './terms.ts';

@@ -1,4 +1,5 @@
 import { StepError } from '../values/errors.ts';
+import { essenceOf } from '../values/media-type.ts';
 import type { Attachment } from './model.ts';
 
 const TYPES = ['application/pdf', 'image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;
@@ -11,7 +12,7 @@ export interface WireFile {
 }
 
 function mediaType({ name, type }: Attachment): WireFile['type'] {
-  const given = type.split(';')[0]?.trim().toLowerCase().replace('image/jpg', 'image/jpeg');
+  const given = essenceOf(type).replace('image/jpg', 'image/jpeg');
   const known = TYPES.find((candidate) => candidate === given);
   if (known) return known;
   throw new StepError(

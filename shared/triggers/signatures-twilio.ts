@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
-import { FORM_TYPE, mediaTypeOf } from '../connectors/http/media-type.ts';
 import { Refusal } from '../values/errors.ts';
+import { essenceOf, FORM_TYPE } from '../values/media-type.ts';
 import { sha256 } from '../workspace/ids.ts';
 import type { Received } from './signatures.ts';
 
@@ -18,7 +18,7 @@ function signedFields(body: Uint8Array): string {
 function signedBody({ headers, body }: Received, url: URL): string {
   const hash = url.searchParams.get('bodySHA256');
   if (hash === sha256(body)) return '';
-  if (hash === null && (body.length === 0 || mediaTypeOf(headers['content-type']) === FORM_TYPE)) {
+  if (hash === null && (body.length === 0 || essenceOf(headers['content-type']) === FORM_TYPE)) {
     return signedFields(body);
   }
   throw new Refusal('unauthenticated', 'The body does not match bodySHA256 in the address. Send it as it was signed.');

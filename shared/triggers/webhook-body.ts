@@ -1,6 +1,6 @@
-import { FORM_TYPE, isJsonType, mediaTypeOf } from '../connectors/http/media-type.ts';
 import { messageOf, Refusal } from '../values/errors.ts';
 import { isJsonObject, type Json, MAX_VALUE_BYTES, parseUntrustedJson } from '../values/json.ts';
+import { essenceOf, FORM_TYPE, isJsonType } from '../values/media-type.ts';
 
 const notUtf8 = () => new Refusal('invalid', 'The body is not UTF-8. Send it as UTF-8 text.');
 
@@ -43,7 +43,7 @@ export function parseBody(contentType: string | undefined, body: Uint8Array): Js
     throw new Refusal('too_large', 'The body is over 4 MB. Send less, or a link to the data.');
   }
   if (body.length === 0) return null;
-  const type = mediaTypeOf(contentType);
+  const type = essenceOf(contentType);
   if (type.startsWith('multipart/')) {
     throw new Refusal('invalid', `A webhook takes no ${type} body. Send JSON, a URL-encoded form or text.`);
   }
@@ -56,6 +56,6 @@ export function parseBody(contentType: string | undefined, body: Uint8Array): Js
 
 /** The JSON inside a form whose one field is `payload`. Any other body is left as it is. */
 export function unwrapPayload(contentType: string | undefined, input: Json): Json {
-  const isWrapped = mediaTypeOf(contentType) === FORM_TYPE && isJsonObject(input) && Object.keys(input).length === 1;
+  const isWrapped = essenceOf(contentType) === FORM_TYPE && isJsonObject(input) && Object.keys(input).length === 1;
   return isWrapped && typeof input.payload === 'string' ? readJson(input.payload) : input;
 }

@@ -1,4 +1,3 @@
-import { essenceOf } from '../../documents/media-type.ts';
 import type { Backend } from '../../runs/backend.ts';
 import type { OpenForm } from '../../triggers/form.ts';
 import { fileOfTicket, openFormUpload } from '../../triggers/form-files.ts';
@@ -6,6 +5,7 @@ import { Refusal } from '../../values/errors.ts';
 import { type FileReference, MAX_FILE_BYTES } from '../../values/file.ts';
 import { readAnswer } from '../../values/form/answer.ts';
 import { isJsonObject, type Json, type JsonObject, parseUntrustedJson } from '../../values/json.ts';
+import { essenceOf } from '../../values/media-type.ts';
 import { sha256 } from '../../workspace/ids.ts';
 import { readBody } from '../body.ts';
 import { declaredType } from '../routes/files.ts';

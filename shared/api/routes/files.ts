@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { essenceOf, mediaTypeOf } from '../../documents/media-type.ts';
+import { mediaTypeOf } from '../../documents/media-type.ts';
 import { fileBlob, findFile, listFiles } from '../../runs/files.ts';
 import { readRun } from '../../runs/run.ts';
 import { openUpload } from '../../runs/uploads.ts';
 import { Refusal } from '../../values/errors.ts';
 import { type FileReference, MAX_FILE_BYTES } from '../../values/file.ts';
 import { lastSegment } from '../../values/file-name.ts';
+import { essenceOf, FORM_TYPE } from '../../values/media-type.ts';
 import { readBody } from '../body.ts';
 import { asAttachment, blobResponse } from '../downloads.ts';
 import { type Call, pageOf, paging, type Route, rawAnswer, route } from '../route.ts';
@@ -14,7 +15,6 @@ import { fileView, MAX_CARRIED_BYTES, uploadView } from '../views.ts';
 const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}(;[ -~]{0,100})?$/;
 
 /** What curl declares when it is told nothing. */
-const FORM_TYPE = 'application/x-www-form-urlencoded';
 
 const naming = {
   name: z

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Backend } from '../../runs/backend.ts';
 import { StepError } from '../../values/errors.ts';
 import type { JsonObject } from '../../values/json.ts';
+import { FORM_TYPE } from '../../values/media-type.ts';
 import type { Auth, ReadSecret } from '../../vendors/connector.ts';
 import { scrub } from '../../workspace/scrub.ts';
 import { readSecret } from '../../workspace/secrets.ts';
-import { FORM_TYPE } from '../http/media-type.ts';
 import { prepareRequest } from '../http/request.ts';
 import { sendRequest } from '../http/send.ts';
 

@@ -5,7 +5,7 @@ import { httpMethod } from '../../steps/http.ts';
 import { parseDuration } from '../../values/duration.ts';
 import { StepError } from '../../values/errors.ts';
 import { asText, isJsonObject, type Json, type JsonObject, MAX_VALUE_BYTES } from '../../values/json.ts';
-import { FORM_TYPE, mediaTypeOf } from './media-type.ts';
+import { essenceOf, FORM_TYPE } from '../../values/media-type.ts';
 
 export const httpArgs = z.strictObject({
   method: httpMethod.default('GET'),
@@ -129,7 +129,7 @@ function prepareHeader([given, value]: [string, Json]): [string, string] {
 }
 
 function encodeBody(body: Json, contentType: string | undefined): string {
-  if (typeof body === 'string' || mediaTypeOf(contentType) !== FORM_TYPE) return asText(body);
+  if (typeof body === 'string' || essenceOf(contentType) !== FORM_TYPE) return asText(body);
   if (isJsonObject(body)) return encodeFields(body);
   throw invalid('A form body must be text, or a map of names to values.');
 }

@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate, inflateRaw } from 'node:zlib';
 import { messageOf, Refusal, StepError } from '../../values/errors.ts';
 import { type Json, MAX_VALUE_BYTES, parseUntrustedJson } from '../../values/json.ts';
-import { isJsonType, mediaTypeOf } from './media-type.ts';
+import { essenceOf, isJsonType } from '../../values/media-type.ts';
 
 const MAX_CODINGS = 3;
 const TEXT_TYPE = /^text\/|[/+](xml|yaml)$|[/-](javascript|ndjson|jsonl|yaml|csv|graphql|urlencoded)$/;
@@ -73,7 +73,7 @@ export async function readBody(
   if (raw) return { base64: bytes.toString('base64') };
   if (bytes.length === 0) return null;
   const contentType = headers['content-type'] ?? '';
-  const type = mediaTypeOf(contentType);
+  const type = essenceOf(contentType);
   const charset = /;\s*charset="?([\w.:-]+)/i.exec(contentType)?.[1];
   const json = type === '' || isJsonType(type);
   const text = json || TEXT_TYPE.test(type) ? decodeText(bytes, charset ?? 'utf-8') : undefined;

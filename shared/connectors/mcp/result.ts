@@ -3,8 +3,8 @@ import mime from 'mime';
 import type { FileContent } from '../../runs/files.ts';
 import { StepError } from '../../values/errors.ts';
 import type { Json, JsonObject } from '../../values/json.ts';
+import { essenceOf } from '../../values/media-type.ts';
 import { scrub } from '../../workspace/scrub.ts';
-import { mediaTypeOf } from '../http/media-type.ts';
 
 const MAX_MESSAGE_LENGTH = 1000;
 
@@ -22,7 +22,7 @@ function binaryOf(block: ContentBlock): { base64: string; declared?: string | un
 
 function filesOf(content: ContentBlock[], secrets: readonly string[]): FileContent[] {
   return content.flatMap(binaryOf).map(({ base64, declared = '', uri = '' }, index) => {
-    const given = mediaTypeOf(scrub(declared, secrets));
+    const given = essenceOf(scrub(declared, secrets));
     const type = /^[\w.+-]{1,100}\/[\w.+-]{1,100}$/.test(given) ? given : 'application/octet-stream';
     const named = /\/(\w[\w.-]{0,100}\.\w{1,8})$/.exec(scrub(uri, secrets))?.[1];
     // Latin-1 has one character for each byte, so all but a secret comes through unchanged.

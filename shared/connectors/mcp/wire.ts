@@ -3,8 +3,8 @@ import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
 import { messageOf, Refusal } from '../../values/errors.ts';
 import { isJsonObject, MAX_VALUE_BYTES, parseUntrustedJson } from '../../values/json.ts';
+import { essenceOf } from '../../values/media-type.ts';
 import { freshDispatcher, pooledDispatcher } from '../http/dispatchers.ts';
-import { mediaTypeOf } from '../http/media-type.ts';
 import { hideExact, wireText } from './exact-numbers.ts';
 import { McpFault } from './fault.ts';
 
@@ -101,7 +101,7 @@ function statusFault({ statusCode: status, headers }: Dispatcher.ResponseData, s
 async function responseOf(wire: Wire, answer: Dispatcher.ResponseData, asked: Headers): Promise<Response> {
   const { statusCode: status, body } = answer;
   if (status >= 300) throw statusFault(answer, await wholeText(wire, body), asked.has('mcp-session-id'));
-  const type = mediaTypeOf(String(answer.headers['content-type'] ?? ''));
+  const type = essenceOf(String(answer.headers['content-type'] ?? ''));
   const session = answer.headers['mcp-session-id'];
   const headers = { 'content-type': type, ...(session && { 'mcp-session-id': String(session) }) };
   if (type === EVENT_STREAM && status === 200) {

@@ -2,13 +2,14 @@ import { windows1252toString } from '@exodus/bytes/single-byte.js';
 import mime from 'mime';
 import PostalMime, { type Address, type Attachment, addressParser, decodeWords, type Email } from 'postal-mime';
 import { checkLength } from '../../documents/limits.ts';
-import { essenceOf, mediaTypeOf } from '../../documents/media-type.ts';
+import { mediaTypeOf } from '../../documents/media-type.ts';
 import type { FileContent } from '../../runs/files.ts';
 import { MAX_INPUT_FILES } from '../../runs/uploads.ts';
 import { address } from '../../steps/people.ts';
 import { messageOf, Refusal, StepError } from '../../values/errors.ts';
 import { MAX_FILE_BYTES } from '../../values/file.ts';
 import { lastSegment } from '../../values/file-name.ts';
+import { essenceOf } from '../../values/media-type.ts';
 
 /** What SES stores. */
 export const MAX_MESSAGE_BYTES = 40 * 2 ** 20;

@@ -1,9 +1,10 @@
 import type { Json, JsonObject } from '../../values/json.ts';
+import { FORM_TYPE } from '../../values/media-type.ts';
 
 export const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
 export type Method = (typeof METHODS)[number];
 
-export const BODY_TYPES = { json: 'application/json', form: 'application/x-www-form-urlencoded' } as const;
+export const BODY_TYPES = { json: 'application/json', form: FORM_TYPE } as const;
 
 export type Parameter = {
   in: 'path' | 'query' | 'header';

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { StepError } from '../../values/errors.ts';
 import { FILE_ID } from '../../values/file.ts';
 import type { Json, JsonObject } from '../../values/json.ts';
+import { FORM_TYPE } from '../../values/media-type.ts';
 import { type Api, actionsOf, type Vendor } from '../connector.ts';
 import type { Settings } from './index.ts';
 import {
@@ -136,7 +137,7 @@ const uploadFile = action({
     const { body } = await api.read({
       method: 'POST',
       url: urlOf(api.settings, 'files.getUploadURLExternal'),
-      headers: { 'content-type': 'application/x-www-form-urlencoded' },
+      headers: { 'content-type': FORM_TYPE },
       body: { filename: name, length: bytes.length },
     });
     const { upload_url: url, file_id: id } = ticket.parse(body);

@@ -15,6 +15,17 @@ function textOf(message: Message): string[] {
   return message.role === 'user' ? [message.text] : [];
 }
 
+const PASSAGE = /"id":"(\w+)","base":"[^"]*","document":"([^"]*)"/g;
+
+/** A passage's id changes with its text, so a case cites a document, which stands for the first passage shown of it. */
+function withPassageIds(reply: Json, said: string[]): Json {
+  if (typeof reply !== 'string') return reply;
+  return reply.replace(/\[cite:([^\]]+)\]/g, (marker, cited) => {
+    const passage = [...said.join('\n').matchAll(PASSAGE)].find(([, , document]) => document === cited);
+    return passage ? `[cite:${passage[1]}]` : marker;
+  });
+}
+
 /** Plays a case's replies, each once. */
 export class Replies {
   /** What each step's model was shown. */
@@ -50,7 +61,7 @@ export class Replies {
     const { $stop, $error, text = '' } = isJsonObject(reply) ? reply : ({ text: '' } as Record<string, Json>);
     if (typeof $error === 'string') throw new StepError('model_error', $error);
     const stopped = $stop === 'refused' || $stop === 'cut_off';
-    const played = await scriptedProvider([stopped ? text : reply], true).turn({
+    const played = await scriptedProvider([stopped ? text : withPassageIds(reply, said)], true).turn({
       ...request,
       turnsBefore: async () => turn,
     });

@@ -18,7 +18,11 @@ export async function startNetSuite(algorithm = 'PS256') {
     id: String(at + 1),
     companyname: at === 6 ? "O'Hara, Ltd" : `Vendor ${at + 1}`,
   }));
-  const state = { records: { vendor, vendorBill: [] }, tokens: [], pageSize: 1000, ceiling: 100_000, busy: 0 };
+  const state = {
+    ...{ records: { vendor, vendorBill: [] }, fields: [...FIELDS], tokens: [] },
+    ...{ pageSize: 1000, ceiling: 100_000, busy: 0 },
+    rowsOf: (query) => select(vendor, query, 'suiteql'),
+  };
 
   async function token(form) {
     const rules = { algorithms: [algorithm], issuer: 'client', audience: server.url + TOKEN_PATH, typ: 'JWT' };
@@ -49,7 +53,7 @@ export async function startNetSuite(algorithm = 'PS256') {
     if (method !== 'POST' || headers.prefer !== 'transient')
       return refusal(400, 'INVALID_HEADER', 'Prefer is required.');
     try {
-      return page(select(vendor, JSON.parse(text).q, 'suiteql'), query);
+      return page(state.rowsOf(JSON.parse(text).q), query);
     } catch (error) {
       return refusal(400, 'INVALID_PARAMETER', error.message);
     }
@@ -72,7 +76,7 @@ export async function startNetSuite(algorithm = 'PS256') {
   }
 
   function save(record, fields, { path, query }) {
-    for (const [name, value] of Object.entries(fields).filter(([name]) => FIELDS.includes(name))) {
+    for (const [name, value] of Object.entries(fields).filter(([name]) => state.fields.includes(name))) {
       const kept = query.get('replace')?.split(',').includes(name) ? [] : (record[name]?.items ?? []);
       record[name] = value?.items ? { items: [...kept, ...value.items] } : value;
     }
@@ -92,7 +96,7 @@ export async function startNetSuite(algorithm = 'PS256') {
     if (!records) return refusal(404, 'NONEXISTENT_ID', 'The record type does not exist.');
     if (!key) return search(records, query);
     const fields = text ? parseJson(text) : {};
-    const unknown = Object.keys(fields).find((name) => !FIELDS.includes(name));
+    const unknown = Object.keys(fields).find((name) => !state.fields.includes(name));
     if (unknown && headers['x-netsuite-propertynamevalidation'] === 'Error')
       return refusal(400, 'INVALID_CONTENT', `Unknown field name '${unknown}'.`);
     const find = () => records.find((record) => record[eid ? 'externalId' : 'id'] === key);

@@ -15,6 +15,9 @@ export class ApiError extends Error {
   }
 }
 
+export const hasStatus = (error: unknown, status: number): boolean =>
+  error instanceof ApiError && error.status === status;
+
 /** A path whose values stay one segment each. */
 export const path = (parts: TemplateStringsArray, ...values: (string | number)[]): string =>
   String.raw({ raw: parts }, ...values.map(encodeURIComponent));

@@ -2,7 +2,7 @@ import { Play, Redo2, Rocket, Save, Undo2, X } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import type { DraftView, ReleasedView } from '../../shared/api/draft-views.ts';
-import { path } from '../api/client.ts';
+import { hasStatus, path } from '../api/client.ts';
 import { StartRunDialog } from '../runs/start-run.tsx';
 import { useRunMarks } from '../runs/use-run-marks.ts';
 import { useLeaveGuard } from '../shell/use-leave-guard.ts';
@@ -12,7 +12,7 @@ import { Page } from '../ui/page.tsx';
 import { Failure, Notice } from '../ui/states.tsx';
 import { ConflictDialog, ReleaseDialog } from './dialogs.tsx';
 import { countFaults } from './fault-list.tsx';
-import { hasStatus, type Saved, useDraft } from './use-draft.ts';
+import { type Saved, useDraft } from './use-draft.ts';
 import { useShortcuts } from './use-shortcuts.ts';
 import { Workbench } from './workbench.tsx';
 
@@ -80,10 +80,10 @@ export function Editor({ name, first, describing }: EditorProps): ReactNode {
           <Button icon={Save} aria-busy={draft.saving} onClick={save}>
             Save
           </Button>
-          <Button icon={Play} onClick={() => saveThen('run')}>
+          <Button icon={Play} aria-disabled={draft.saving} onClick={() => saveThen('run')}>
             Test run
           </Button>
-          <Button icon={Rocket} look="primary" onClick={() => saveThen('release')}>
+          <Button icon={Rocket} aria-disabled={draft.saving} look="primary" onClick={() => saveThen('release')}>
             Release
           </Button>
         </div>

@@ -1,5 +1,5 @@
 import { Copy, Plus, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { nodeId } from '../../shared/definition/agent-file.ts';
 import { valueAt } from '../../shared/definition/shape.ts';
 import { ERROR_EXIT, isNote, ONLY_EXIT } from '../graph/outline.ts';
@@ -7,6 +7,7 @@ import { StepIcon } from '../graph/parts.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Field } from '../ui/field.tsx';
 import { SettingsPanel } from './forms/settings-panel.tsx';
+import { useRenaming } from './forms/use-renaming.ts';
 import { isWithin, ownerOf, type Sketch, type Spot, stepsIn, typeOf } from './sketch.ts';
 import type { Faults } from './use-faults.ts';
 import type { Gestures } from './use-gestures.ts';
@@ -36,26 +37,13 @@ interface NameProps {
   onRename(name: string): void;
 }
 
-/** It takes effect on Enter or on leaving the field, since half a name would be written into every reference. */
 function Name({ label, name, taken, onRename }: NameProps): ReactNode {
-  const [typed, setTyped] = useState({ over: name, text: name });
-  if (typed.over !== name) setTyped({ over: name, text: name });
-  const wanted = typed.text.trim();
-  const clash = wanted !== name && taken.includes(wanted) ? 'This name is in use; choose another' : undefined;
-  const fault = clash ?? nodeId.safeParse(wanted).error?.issues[0]?.message;
-  const commit = (): unknown => !fault && wanted !== name && onRename(wanted);
+  const problemOf = (wanted: string): string | undefined =>
+    taken.includes(wanted) ? 'This name is in use; choose another' : nodeId.safeParse(wanted).error?.issues[0]?.message;
+  const { problem, input } = useRenaming(name, problemOf, onRename);
   return (
-    <Field label={label} fault={fault}>
-      {(control) => (
-        <input
-          {...control}
-          spellCheck={false}
-          value={typed.text}
-          onChange={({ target }) => setTyped({ over: name, text: target.value })}
-          onBlur={commit}
-          onKeyDown={({ key }) => key === 'Enter' && commit()}
-        />
-      )}
+    <Field label={label} fault={problem}>
+      {(control) => <input {...control} {...input} spellCheck={false} />}
     </Field>
   );
 }

@@ -3,14 +3,14 @@ import { type ReactNode, useState } from 'react';
 import { Link, useParams, useSearchParams } from 'wouter';
 import type { DraftView } from '../../shared/api/draft-views.ts';
 import type { AgentDetailView } from '../../shared/api/views.ts';
-import { path } from '../api/client.ts';
+import { hasStatus, path } from '../api/client.ts';
 import { useRead } from '../api/queries.ts';
 import { Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Editor } from './editor.tsx';
 import { ReadOnly } from './read-only.tsx';
 import { newAgentText } from './starters.ts';
-import { draftRoute, hasStatus, type Saved } from './use-draft.ts';
+import { draftRoute, type Saved } from './use-draft.ts';
 import { useWhyReadOnly } from './why-read-only.tsx';
 
 /** With `?new`, an agent that has no file yet opens empty. Its file is written when it is first saved. */

@@ -1,6 +1,6 @@
 import { useCallback, useState } from 'react';
 import type { DraftView } from '../../shared/api/draft-views.ts';
-import { ApiError, api, path } from '../api/client.ts';
+import { api, hasStatus, path } from '../api/client.ts';
 import { queryClient, useRead } from '../api/queries.ts';
 import { type History, record, redo, sameLayout, sameVersion, undo, type Version } from './history.ts';
 
@@ -12,8 +12,6 @@ export interface Saved extends Version {
 }
 
 export const draftRoute = (agent: string): string => path`/v1/drafts/${agent}`;
-export const hasStatus = (error: unknown, status: number): boolean =>
-  error instanceof ApiError && error.status === status;
 
 interface State {
   history: History;

@@ -1,4 +1,4 @@
-import { type ReactNode, type RefObject, useCallback, useMemo, useState } from 'react';
+import { type ReactNode, type RefObject, useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { readDraft } from '../../shared/definition/edit/index.ts';
 import { normalText } from '../../shared/definition/source.ts';
 import { draw, type Marks } from '../graph/drawing.ts';
@@ -57,6 +57,12 @@ export function Workbench({
     setSelection({ key });
     if (key !== undefined) setSide('Settings');
   }, []);
+
+  const talking = useRef<HTMLDivElement>(null);
+  // On a phone it lies below the canvas.
+  useEffect(() => {
+    if (side === 'Describe') talking.current?.scrollIntoView({ block: 'nearest' });
+  }, [side]);
 
   const { value, problem } = useMemo(() => readDraft(text), [text]);
   const sketch = useMemo(() => sketchOf(value ?? {}), [value]);
@@ -120,7 +126,7 @@ export function Workbench({
             <p className="soft">Settings show once the YAML can be read.</p>
           )}
         </div>
-        <div className="side-panel talking" hidden={side !== 'Describe'}>
+        <div ref={talking} className="side-panel talking" hidden={side !== 'Describe'}>
           <TalkPanel agent={name} text={untouched ? '' : text} onAccept={gestures.replace} />
         </div>
       </aside>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ApiError } from '../api/client.ts';
+import { hasStatus } from '../api/client.ts';
 import type { Tone } from './badge.tsx';
 import { Button } from './button.tsx';
 
@@ -14,7 +14,7 @@ export function Notice({ tone, action, children }: { tone: Tone; action?: ReactN
 
 export function Failure({ error, retry }: { error: Error | null; retry?: () => unknown }): ReactNode {
   if (!error) return null;
-  const signedOut = error instanceof ApiError && error.status === 401;
+  const signedOut = hasStatus(error, 401);
   const action = signedOut ? (
     <Button onClick={() => location.reload()}>Sign in</Button>
   ) : (

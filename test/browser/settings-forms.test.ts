@@ -221,6 +221,20 @@ it('keeps a script’s unsaved text through Escape and through a change to its f
   expect(readFileSync(file, 'utf8')).toBe(mine);
 });
 
+it('shows the box for a description at once on a phone', async () => {
+  const page = await site.visit('/new-agent', { phone: true });
+  await page.getByLabel('Name').fill('described');
+  await button(page, 'Describe it in words').click();
+  const isUncovered = (element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  };
+  await page.getByLabel('Your request').waitFor();
+  await page.getByText('1 fault').waitFor();
+  await capture(page, 'describe-phone');
+  await expect.poll(() => button(page, 'Send').evaluate(isUncovered)).toBe(true);
+});
+
 it('lets a viewer read settings, and change none', async () => {
   const page = await open('limit', { as: VIC, phone: true });
   const value = control(page, 'rules.0.value');

@@ -1,6 +1,7 @@
-import { type ComponentProps, type ReactNode, useId, useState } from 'react';
+import { type ComponentProps, type ReactNode, useId } from 'react';
 import { useForm } from './form.ts';
 import type { Schema } from './schema.ts';
+import { useRenaming } from './use-renaming.ts';
 
 interface NameInputProps extends ComponentProps<'input'> {
   name: string;
@@ -9,24 +10,17 @@ interface NameInputProps extends ComponentProps<'input'> {
   onRename(name: string): void;
 }
 
-/** Renames on Enter or on leaving, since the names passed through while typing may be those of others. */
 export function NameInput({ name, schema, taken, onRename, ...rest }: NameInputProps): ReactNode {
   const { readOnly } = useForm();
   const id = useId();
-  const [typed, setTyped] = useState<{ over: string; text: string }>();
-  if (typed && typed.over !== name) setTyped(undefined);
-  const text = typed?.text ?? name;
-
-  function problemOf(): string | undefined {
-    if (text === name) return undefined;
+  function problemOf(text: string): string | undefined {
     if (text === '') return 'Type a name.';
     if (taken.includes(text) || text === '__proto__') return 'This name is taken.';
     if (schema?.pattern && !new RegExp(schema.pattern).test(text)) {
       return 'Use letters, digits, "_" and "-", and start with a letter.';
     }
   }
-  const problem = problemOf();
-  const finish = (): void => (text === name || problem ? undefined : onRename(text));
+  const { problem, input } = useRenaming(name, problemOf, onRename);
 
   return (
     <div className="setting-name">
@@ -36,11 +30,8 @@ export function NameInput({ name, schema, taken, onRename, ...rest }: NameInputP
         className="mono"
         autoComplete="off"
         spellCheck={false}
-        value={text}
         readOnly={readOnly}
-        onChange={({ target }) => setTyped({ over: name, text: target.value })}
-        onBlur={finish}
-        onKeyDown={({ key }) => (key === 'Enter' ? finish() : key === 'Escape' && setTyped(undefined))}
+        {...input}
       />
       {problem && (
         <p id={id} className="fault">

@@ -1,7 +1,7 @@
 import { FileCode, Maximize2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ScriptView } from '../../../shared/api/draft-views.ts';
-import { ApiError, api, path, withQuery } from '../../api/client.ts';
+import { api, hasStatus, path, withQuery } from '../../api/client.ts';
 import { useAction, useRead } from '../../api/queries.ts';
 import { useLeaveGuard } from '../../shell/use-leave-guard.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
@@ -57,7 +57,7 @@ function FileDialog({ file, onClose }: { file: string; onClose(): void }): React
   const language = useLanguage();
   const route = withQuery(path`/v1/drafts/${String(agent.name)}/script`, { file });
   const read = useRead<ScriptView>(route);
-  const isNew = read.error instanceof ApiError && read.error.status === 404;
+  const isNew = hasStatus(read.error, 404);
   const saved = isNew ? { ...read, data: { text: '', revision: null }, error: null } : read;
   const save = useAction((body: Rewritten) => api<ScriptView>('PUT', route, body));
   const revisionNow = saved.data?.revision ?? null;

@@ -23,7 +23,7 @@ type WithBodies<Settings> = {
 };
 
 type NodeOf<Step, Id> = Step extends KnownStep
-  ? { type: Step['type']; next?: Id | Record<string, Id> } & WithBodies<Written<Step['settings']>>
+  ? WithBodies<{ type: Step['type']; next?: Id | Record<string, Id> } & Written<Step['settings']>>
   : never;
 
 type TriggerOf<Schema, Id> = Schema extends z.ZodType ? Omit<Written<Schema>, 'next'> & { next: Id } : never;

@@ -94,7 +94,7 @@ export interface StepType<Settings = never> {
 
 export function defineStep<Type extends string, Schema extends z.ZodObject>(
   type: StepType<z.output<Schema>> & { type: Type; settings: Schema },
-): StepType<z.output<Schema>> & { type: Type; settings: Schema } {
+): Omit<StepType<z.output<Schema>>, 'type' | 'settings'> & { type: Type; settings: Schema } {
   return type;
 }
 

@@ -2,7 +2,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -30,6 +30,7 @@ async function execute(cwd: string, program: string, ...args: string[]): Promise
 
 const SOURCES = {
   async 'npm pack'(scratch: string) {
+    await mkdir(dirname(join(checkout, STALE)), { recursive: true });
     await writeFile(join(checkout, STALE), '');
     const packed = await execute(checkout, 'npm', 'pack', '--silent', '--pack-destination', scratch);
     return join(scratch, packed.trim().split('\n').at(-1));

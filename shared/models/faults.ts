@@ -1,5 +1,6 @@
 import { messageOf, StepError } from '../values/errors.ts';
 import { isJsonObject, type JsonObject } from '../values/json.ts';
+import { retryAfterMs } from '../values/retry-after.ts';
 import { scrub } from '../workspace/scrub.ts';
 import { ModelBusy } from './model.ts';
 import type { Endpoint } from './transport.ts';
@@ -56,15 +57,9 @@ export function unreadableReply(): StepError {
   );
 }
 
-function retryAfterMs(headers: Headers | undefined): number | undefined {
-  const after = headers?.get('retry-after') ?? '';
-  const readings = [
-    Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
-    after ? Number(after) * 1000 : Number.NaN,
-    Date.parse(after) - Date.now(),
-  ];
-  const wait = readings.find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+function waitAskedIn(headers: Headers | undefined): number | undefined {
+  const ms = Number.parseFloat(headers?.get('retry-after-ms') ?? '');
+  return Number.isFinite(ms) ? Math.max(0, Math.ceil(ms)) : retryAfterMs(headers?.get('retry-after'), Date.now());
 }
 
 function detailsOf(error: unknown): JsonObject {
@@ -84,7 +79,7 @@ function reportedFault(report: Report, { baseUrl, region }: Endpoint, quote: (te
   const status = statusOf(report, details);
   const said = quote(typeof details.message === 'string' ? details.message : (report.message ?? ''));
   const message = `${new URL(baseUrl).host} answered ${report.status ?? 'with an error'}: "${said}"`;
-  if ([408, 409, 429].includes(status) || status >= 500) return new ModelBusy(message, retryAfterMs(report.headers));
+  if ([408, 409, 429].includes(status) || status >= 500) return new ModelBusy(message, waitAskedIn(report.headers));
   const advice =
     (region ? AWS_ADVICE[status] : undefined) ?? ADVICE[status] ?? (status < 400 ? REDIRECT_ADVICE : REQUEST_ADVICE);
   return new StepError('model_error', `${message}. ${advice}`, { status: report.status ?? null });

@@ -1,5 +1,6 @@
 import type { Delivery } from '../connectors/http/send.ts';
 import { StepError } from '../values/errors.ts';
+import { retryAfterMs } from '../values/retry-after.ts';
 import type { Attempt, Settled } from './tool.ts';
 
 type HttpResponse = Extract<Delivery, { outcome: 'answered' }>['response'];
@@ -10,12 +11,6 @@ const failure = (code: string, message: string): Settled => ({
   outcome: 'failed',
   error: new StepError(code, message),
 });
-
-function retryAfterMs(header: string | undefined, now: number): number | undefined {
-  if (header === undefined) return undefined;
-  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
-  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
-}
 
 export interface Sent {
   write: boolean;

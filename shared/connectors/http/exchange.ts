@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { messageOf, StepError } from '../../values/errors.ts';
+import { causeOf, StepError } from '../../values/errors.ts';
 import type { Delivery } from './delivery.ts';
 import { freshDispatcher, type Policy, pooledDispatcher } from './dispatchers.ts';
 import { isWrite, type OutgoingRequest } from './request.ts';
@@ -8,10 +8,6 @@ import { readBody } from './response-body.ts';
 export type Hop = Delivery | { outcome: 'redirect'; status: number; location: string };
 
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
-
-function causeOf(error: unknown): string {
-  return error instanceof AggregateError ? error.errors.map(messageOf).join('; ') : messageOf(error).trim();
-}
 
 function unsent(error: unknown, host: string): Delivery {
   const because = (code: string, transient: boolean, advice: string): Delivery => ({

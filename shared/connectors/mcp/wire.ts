@@ -1,9 +1,10 @@
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
-import { messageOf, Refusal } from '../../values/errors.ts';
+import { causeOf, Refusal } from '../../values/errors.ts';
 import { isJsonObject, MAX_VALUE_BYTES, parseUntrustedJson } from '../../values/json.ts';
 import { essenceOf } from '../../values/media-type.ts';
+import { retryAfterMs } from '../../values/retry-after.ts';
 import { freshDispatcher, pooledDispatcher } from '../http/dispatchers.ts';
 import { hideExact, wireText } from './exact-numbers.ts';
 import { McpFault } from './fault.ts';
@@ -30,9 +31,6 @@ export const newWire = (url: URL, headers: Wire['headers'], fail: Wire['fail']):
   fail,
   room: MAX_VALUE_BYTES,
 });
-
-const causeOf = (error: unknown): string =>
-  error instanceof AggregateError ? error.errors.map(messageOf).join('; ') : messageOf(error);
 
 function faultOf(error: unknown): McpFault {
   if (error instanceof McpFault) return error;
@@ -93,9 +91,8 @@ function statusFault({ statusCode: status, headers }: Dispatcher.ResponseData, s
   const message = `answered ${status}. ${advice}.${said && ` It said: ${said}`}`;
   // A 404 in a session says that the server has forgotten the session.
   const passing = status === 429 || (status === 404 && inSession);
-  const seconds = Number(headers['retry-after']);
   const kind = status >= 500 ? 'lost' : passing ? 'passing' : 'refused';
-  return new McpFault(kind, 'http_error', message, seconds >= 0 ? seconds * 1000 : undefined);
+  return new McpFault(kind, 'http_error', message, retryAfterMs(headers['retry-after']?.toString(), Date.now()));
 }
 
 async function responseOf(wire: Wire, answer: Dispatcher.ResponseData, asked: Headers): Promise<Response> {

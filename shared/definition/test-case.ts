@@ -104,7 +104,7 @@ const testCaseSchema = z.strictObject({
   agent: slug.optional().describe('A case needs one, here or at the top of its file.'),
   version: z.int().min(1).optional().describe('Starts on this release. A `retry` goes on with the one under test.'),
   now: text
-    .refine((time) => instantOf(time) !== undefined, 'Expected a time such as 2027-01-31T09:00:00Z')
+    .refine((time) => !Number.isNaN(instantOf(time)), 'Expected a time such as 2027-01-31T09:00:00Z')
     .optional()
     .describe('When the clock starts; the present if left out.'),
   ...start.shape,

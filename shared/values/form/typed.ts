@@ -1,3 +1,4 @@
+import { isRealDay } from '../instant.ts';
 import type { Json } from '../json.ts';
 import { MAX_DIGITS, parseNumber } from '../numbers.ts';
 import type { FieldType, FormField } from './fields.ts';
@@ -25,8 +26,7 @@ function readDate(text: string): Reading {
     return { fault: `${why}Write the date as year-month-day, such as 2027-01-31.` };
   }
   const date = `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`;
-  // JavaScript moves 30 February into March.
-  return new Date(date).toJSON()?.startsWith(date) ? { value: date } : { fault: `There is no such day as ${date}.` };
+  return isRealDay(date) ? { value: date } : { fault: `There is no such day as ${date}.` };
 }
 
 function readChoice(text: string, { options = [] }: FormField): Reading {

@@ -1,5 +1,5 @@
 import type { Caller } from '../steps/services.ts';
-import { ROLES, type Role } from '../values/members.ts';
+import { mayActAs, type Role } from '../values/members.ts';
 import type { WritePolicy } from './config.ts';
 import type { Access } from './tools.ts';
 
@@ -20,7 +20,7 @@ export function verdictOn({ access, caller, projectPolicy, agentPolicy, role }: 
   if (projectPolicy === 'deny' || agentPolicy === 'deny') return { denied: 'policy' };
   if (access === 'read') return 'allow';
   if (caller === 'off') return { denied: 'mode' };
-  if (role === null || (role && ROLES.indexOf(role) < ROLES.indexOf('operator'))) return { denied: 'role' };
+  if (role === null || (role && !mayActAs(role, 'operator'))) return { denied: 'role' };
   if (caller === 'ask') return 'ask';
   const policy = projectPolicy ?? agentPolicy;
   if (policy) return policy === 'allow' ? 'allow' : 'ask';

@@ -14,10 +14,7 @@ export function replySource(agent: Agent): string | undefined {
 /** The steps after `source` that may keep its text from the person. */
 export function vettersOf({ nodes }: Agent, source: string): string[] {
   const reached = new Set([source]);
-  for (const id of reached) {
-    const next = nodes[id]?.next ?? {};
-    for (const target of typeof next === 'string' ? [next] : Object.values(next)) reached.add(target);
-  }
+  for (const id of reached) for (const target of Object.values(nodes[id]?.next ?? {})) reached.add(target);
   return [...reached].filter((id) => ['approval', 'guardrail'].includes(nodes[id]?.type ?? ''));
 }
 

@@ -1,9 +1,9 @@
-import { ROLE_PREFIX } from '../steps/people.ts';
 import { normalAddress } from '../values/members.ts';
 import { isTemplate } from '../values/template.ts';
 import type { Config } from './config.ts';
 import type { Report } from './fault.ts';
 import type { WrittenNode } from './node.ts';
+import { expand } from './people.ts';
 import { suggest } from './suggest.ts';
 
 export function checkMember(email: string, { members }: Config, report: Report): void {
@@ -13,12 +13,6 @@ export function checkMember(email: string, { members }: Config, report: Report):
 }
 
 const entriesOf = (setting: unknown): string[] => [setting].flat().filter((entry) => typeof entry === 'string');
-
-function expand(entries: readonly string[], { members }: Config): Set<string> {
-  const named = new Set(entries.map(normalAddress));
-  const byRole = members.filter(({ role }) => named.has(ROLE_PREFIX + role)).map(({ email }) => email);
-  return new Set([...[...named].filter((entry) => !entry.startsWith(ROLE_PREFIX)), ...byRole]);
-}
 
 /** `fallback` is the agent's `approvers`. */
 export function checkApprovers(
@@ -32,8 +26,8 @@ export function checkApprovers(
   const named = entriesOf(written.approvers === undefined ? fallback : settings.approvers);
   // A template may give any number of people.
   if (named.length === 0 || named.some(isTemplate)) return;
-  const excluded = expand(entriesOf(settings.exclude), config);
-  const count = [...expand(named, config)].filter((email) => !excluded.has(email)).length;
+  const excluded = expand(config, entriesOf(settings.exclude));
+  const count = expand(config, named).filter((email) => !excluded.includes(email)).length;
   if (count === 0) {
     const fix = 'Name someone who is not under `exclude`, or a role that a member holds.';
     report(['approvers'], `"${id}" has nobody to ask`, fix);

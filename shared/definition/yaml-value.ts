@@ -1,5 +1,6 @@
 import { type Alias, isAlias, isMap, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { isJsonObject, type Json, type JsonObject, MAX_DEPTH, MAX_VALUE_BYTES, parseJson } from '../values/json.ts';
+import { MAX_DIGITS } from '../values/numbers.ts';
 import { suggest } from './suggest.ts';
 import { type ReportAt, TOO_DEEP, UNQUOTED_TEMPLATE } from './yaml-syntax.ts';
 
@@ -24,8 +25,6 @@ interface Reader {
   abort(offset: number, message: string, fix: string): never;
 }
 
-const MAX_NUMBER_LENGTH = 1000;
-
 const leaf = (value: Json, offset: number): Located => ({ value, offset, size: String(value).length + 1, depth: 0 });
 
 function collection(value: Json, offset: number, members: Map<string, Located>): Located {
@@ -43,7 +42,7 @@ function readScalar({ value, source, range, type }: Scalar.Parsed, { text, repor
   if (typeof value !== 'number' && typeof value !== 'bigint') return value as Json;
   if (/^[-+]?0\d/.test(source)) {
     report(range[0], `${source} would lose its leading zero`, 'Put it in quotes, or remove the zero.');
-  } else if (/inf|nan/i.test(source) || source.length > MAX_NUMBER_LENGTH) {
+  } else if (/inf|nan/i.test(source) || source.length > MAX_DIGITS) {
     report(range[0], 'This is not a number that Stepwell can hold', 'Put it in quotes.');
   } else {
     // YAML also allows +1.5, .5 and 1., which JSON spells otherwise.

@@ -1,7 +1,7 @@
 import { replySource, vettersOf } from '../definition/check-chat.ts';
 import type { Provider, Turn, TurnRequest } from '../models/model.ts';
 import type { Place } from '../runs/place.ts';
-import { DECLINED } from '../steps/respond.ts';
+import { readReply } from '../steps/respond.ts';
 import { scrub } from '../workspace/scrub.ts';
 
 const MAX_DRAFT_LENGTH = 50_000;
@@ -22,10 +22,7 @@ function wholeWords(text: string): string {
   return text.slice(0, end);
 }
 
-function withoutMarkers(text: string): string {
-  const rest = text.replace(CITATION, '').trim();
-  return rest.toLowerCase().startsWith(DECLINED) ? rest.slice(DECLINED.length).trim() : rest;
-}
+const withoutMarkers = (text: string): string => readReply(text.replace(CITATION, '').trim()).replyText;
 
 /** Takes a turn, and shows its text as it comes if that may be the reply. Only a conversation with `history` is addressed to the person. */
 export async function draftingTurn(

@@ -50,7 +50,8 @@ export type TurnRecord = { kind: 'turn'; name: string } & (Backoff | TakenTurn |
 
 export type TurnQuestion = ModelChoice &
   Pick<TurnRequest, 'system' | 'messages' | 'tools' | 'answerSchema'> & {
-    /** For this step. */ maxBudgetUsd?: number | undefined;
+    /** For this step. */
+    maxBudgetUsd?: number | undefined;
   };
 
 /** `overBudget` says which budget is spent. With no turn, it was spent before this one could be taken. */

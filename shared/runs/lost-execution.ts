@@ -18,7 +18,7 @@ export async function recoverExecution(
     const revivals = (seen.value.revivals ?? 0) + 1;
     // One that someone stopped stays stopped.
     if (status !== 'failed' || revivals > MAX_REVIVALS) {
-      const message = `The run's execution ${status} before the run had ended. Its finished steps are kept.`;
+      const message = `The run's execution ${status} before the run had ended. Its finished steps are kept, and \`stepwell runs retry\` carries it on.`;
       return endRun(backend, target, { status: 'failed', error: { code: 'execution_lost', message, node: null } });
     }
     if (await moveToFreshExecution(backend, seen, { revivals })) return;

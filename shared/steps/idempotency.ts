@@ -13,6 +13,10 @@ export function renderKey(template: string | undefined, step: Step): string | un
   if (template === undefined) return undefined;
   const key = step.render(template);
   // Otherwise every write that lacks the field would be taken for the first such one.
-  if (key === null || key === '') throw new StepError('unresolved_reference', 'The `idempotencyKey` is empty.');
+  if (key === null || key === '')
+    throw new StepError(
+      'unresolved_reference',
+      'The `idempotencyKey` is empty. Build it from a value that every write has.',
+    );
   return asText(key);
 }

@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import { StepError } from '../values/errors.ts';
 import { stringifyJson } from '../values/json.ts';
-import { normalAddress, ROLES } from '../values/members.ts';
+import { normalAddress, ROLE_PREFIX, ROLES } from '../values/members.ts';
 import { isTemplate } from '../values/template.ts';
 import type { Step } from './step.ts';
-
-export const ROLE_PREFIX = 'role:';
 
 export const address = z.string().trim().toLowerCase().regex(z.regexes.unicodeEmail, 'Expected an email address');
 

@@ -7,7 +7,7 @@ import { allowedTools, gateFields, gateOf, listedTools, subagentsAmong } from '.
 import type { Services } from './services.ts';
 import { defineStep, type Named, onlyDone, type Step } from './step.ts';
 
-export const DECLINED = '[declined]';
+const DECLINED = '[declined]';
 
 const INSTRUCTIONS = `Write the reply that the person will read, and nothing else. If you cannot answer, begin with ${DECLINED} and say so politely.`;
 
@@ -34,15 +34,21 @@ const messageIn = (previous: Json): string =>
     ? asText(previous.message)
     : asText(previous);
 
+/** A model's reply, without the marker by which it declines. */
+export function readReply(text: string): { replyText: string; declined: boolean } {
+  const declined = text.trimStart().toLowerCase().startsWith(DECLINED);
+  return { replyText: declined ? text.trimStart().slice(DECLINED.length).trim() : text, declined };
+}
+
 async function compose(given: Settings, step: Step & Services, prompt: string) {
-  const { replyText, citations } = await step.converse({
+  const { replyText: written, citations } = await step.converse({
     ...modelChoice(given, step),
     documents: given.prompt === undefined ? filesIn(step.previous) : [],
     ...{ instructions: INSTRUCTIONS, prompt, history: true, maxSteps: given.maxSteps, knowledge: basesOf(given) },
     tools: { names: given.allowedTools, workspace: false, gate: gateOf('policy', given, step) },
   });
-  const declined = replyText.trimStart().toLowerCase().startsWith(DECLINED);
-  return { replyText: declined ? replyText.trimStart().slice(DECLINED.length).trim() : replyText, citations, declined };
+  const { replyText, declined } = readReply(written);
+  return { replyText, citations, declined };
 }
 
 export const respond = defineStep({

@@ -20,7 +20,8 @@ export type CallState =
       holder: string;
       process?: string | undefined;
       deadline: number;
-    } /** `absentAt` is when the tool first failed to find it, and `forPeople` that the tool cannot tell. */
+    }
+  /** `absentAt` is when the tool first failed to find it, and `forPeople` that the tool cannot tell. */
   | { state: 'unknown'; reason: string; absentAt?: number; forPeople?: true };
 
 /** Who let a call through its gate, and its arguments if they changed them. */

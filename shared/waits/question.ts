@@ -1,4 +1,5 @@
 import type { Config } from '../definition/config.ts';
+import { expand } from '../definition/people.ts';
 import { HandBack } from '../runs/interruptions.ts';
 import type { Place } from '../runs/place.ts';
 import { readRun, rootOf } from '../runs/run.ts';
@@ -8,7 +9,7 @@ import { StepError } from '../values/errors.ts';
 import { type Json, preview } from '../values/json.ts';
 import { readConfig } from '../workspace/settings.ts';
 import { awaitWait, type WaitRequest } from './await.ts';
-import { asPerson, expand, MAX_PEOPLE } from './people.ts';
+import { asPerson, MAX_PEOPLE } from './people.ts';
 
 /** An address from a run's data reaches a mail header, so it must be one mailbox and nothing else. */
 const isMailbox = (text: string): boolean =>
@@ -44,7 +45,10 @@ async function describe(place: Place, { question, fields, to, expiresInMs }: Que
   const people = recipients(place, config, to).map((email) => asPerson(config, email));
   if (people.length === 0) throw new StepError('nobody_to_ask', 'There is nobody to ask. Name someone in `to`.');
   if (people.length > MAX_PEOPLE) {
-    throw new StepError('too_many_people', `A question goes to at most ${MAX_PEOPLE} people, not ${people.length}.`);
+    throw new StepError(
+      'too_many_people',
+      `A question goes to at most ${MAX_PEOPLE} people, not ${people.length}. Name fewer.`,
+    );
   }
   return { ...asked, editable: [], people, excluded: [] };
 }

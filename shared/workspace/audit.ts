@@ -1,6 +1,6 @@
 import type { Page, Platform, Write } from '../platform/ports.ts';
 import { randomHex } from './ids.ts';
-import { create, scan, sortable } from './records.ts';
+import { create, siftPage, sortable } from './records.ts';
 
 // Entries are only ever created, and have no expiry.
 
@@ -28,8 +28,6 @@ export interface AuditEvent {
 export type AuditEntry = Author & AuditEvent & { id: string; at: number };
 
 const TIME_DIGITS = 15;
-/** Bounds the work of one request for a rare kind; the cursor carries on from there. */
-const MAX_SCANNED = 2000;
 
 const partitionOf = (organization: string): string => `${organization}#audit`;
 
@@ -64,15 +62,9 @@ export async function listAudit(
   { kind, since = 0, cursor, limit }: AuditQuery,
 ): Promise<Page<AuditEntry>> {
   const query = { pk: partitionOf(organization), after: cursor, limit: kind ? 500 : limit + 1, descending: true };
-  const items: AuditEntry[] = [];
-  let scanned = 0;
-  for await (const { value } of scan<AuditEntry>(table, query)) {
-    if (value.at < since) break;
-    if (!kind || value.action.startsWith(`${kind}.`)) {
-      if (items.length === limit) return { items, cursor: items.at(-1)?.id };
-      items.push(value);
-    }
-    if (++scanned === MAX_SCANNED) return { items, cursor: value.id };
-  }
-  return { items };
+  return siftPage<AuditEntry>(table, query, {
+    limit,
+    keeps: ({ action }) => !kind || action.startsWith(`${kind}.`),
+    endsAt: ({ at }) => at < since,
+  });
 }

@@ -1,7 +1,7 @@
 import type { PROJECT_STATUSES, TASK_STATUSES } from '../definition/workspace-tools.ts';
 import type { Key, Page, Platform } from '../platform/ports.ts';
 import { Refusal } from '../values/errors.ts';
-import { read, type Stored, scan } from './records.ts';
+import { read, type Stored, siftPage } from './records.ts';
 
 // What agents leave for people. It outlasts the runs that made it.
 
@@ -49,9 +49,6 @@ export interface ItemFilter {
   projectId?: string | undefined;
 }
 
-/** Bounds the work of one request with a rare filter; the cursor carries on from there. */
-const MAX_SCANNED = 2000;
-
 function passes(item: Record<string, unknown>, { titleContains, status, assignee, projectId }: ItemFilter): boolean {
   const wanted = Object.entries({ status, assignee: assignee?.toLowerCase(), projectId });
   if (wanted.some(([field, value]) => value !== undefined && (item[field] ?? '') !== value)) return false;
@@ -67,14 +64,5 @@ export async function listItems<K extends Kind>(
 ): Promise<Page<Items[K]>> {
   const { pk } = itemKey(organization, kind, '');
   const query = { pk, after: filter.cursor, limit: Math.max(filter.limit + 1, 100), descending: true };
-  const items: Items[K][] = [];
-  let scanned = 0;
-  for await (const { value } of scan<Items[K]>(table, query)) {
-    if (passes(value, filter)) {
-      if (items.length === filter.limit) return { items, cursor: items.at(-1)?.id };
-      items.push(value);
-    }
-    if (++scanned === MAX_SCANNED) return { items, cursor: value.id };
-  }
-  return { items };
+  return siftPage<Items[K]>(table, query, { limit: filter.limit, keeps: (item) => passes(item, filter) });
 }

@@ -2,7 +2,7 @@ import type { Item, Key, Page, Query, Table, Write } from '../platform/ports.ts'
 import { Refusal } from '../values/errors.ts';
 import { parseJson, stringifyJson } from '../values/json.ts';
 
-const RECORD_FORMAT = 1;
+export const RECORD_FORMAT = 1;
 
 /** A value as it was read, with what a conditional write needs to replace it. */
 export interface Stored<T> {
@@ -14,7 +14,8 @@ export interface Stored<T> {
 function decode<T>({ pk, sk, rev, body }: Item): Stored<T> {
   const { format, value } = parseJson(body) as unknown as { format: number; value: T };
   if (format > RECORD_FORMAT) {
-    throw new Refusal('conflict', 'This data was stored by a newer version of Stepwell. Upgrade to read it.');
+    const formats = `format ${format}; this one reads ${RECORD_FORMAT}`;
+    throw new Refusal('conflict', `A newer version of Stepwell stored this data (${formats}). Upgrade Stepwell.`);
   }
   return { key: { pk, sk }, rev, value };
 }
@@ -44,6 +45,35 @@ export async function* scan<T>(table: Table, query: Query): AsyncGenerator<Store
     page = await readPage<T>(table, { ...query, after: page.cursor });
     yield* page.items;
   }
+}
+
+/** Bounds the work of one request with a rare filter; the cursor carries on from there. */
+const MAX_SCANNED = 2000;
+
+interface Sift<T> {
+  limit: number;
+  keeps(value: T): boolean;
+  /** Neither this record nor any after it is wanted. */
+  endsAt?(value: T): boolean;
+}
+
+/** A page of the records that a filter keeps, for those whose sort key is their id. */
+export async function siftPage<T extends { id: string }>(
+  table: Table,
+  query: Query,
+  { limit, keeps, endsAt }: Sift<T>,
+): Promise<Page<T>> {
+  const items: T[] = [];
+  let scanned = 0;
+  for await (const { value } of scan<T>(table, query)) {
+    if (endsAt?.(value)) break;
+    if (keeps(value)) {
+      if (items.length === limit) return { items, cursor: items.at(-1)?.id };
+      items.push(value);
+    }
+    if (++scanned === MAX_SCANNED) return { items, cursor: value.id };
+  }
+  return { items };
 }
 
 export async function readAll<T>(table: Table, query: Query): Promise<T[]> {

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { ROLE_PREFIX } from '../../../shared/steps/people.ts';
-import { ROLES } from '../../../shared/values/members.ts';
+import { ROLE_PREFIX, ROLES } from '../../../shared/values/members.ts';
 import type { Completions } from '../../ui/code-editor.tsx';
 import { type Form, type Slot, useForm } from './form.ts';
 import type { ControlProps } from './frame.tsx';

@@ -70,7 +70,10 @@ export class WorkerPool implements Runtime {
       return await wasm.compile(await readFile(join(this.#assets, ASSETS.wasm)));
     } catch (cause) {
       this.#module = undefined;
-      throw new Error(`The sandbox could not be loaded from ${this.#assets}. Run \`npm run build\`.`, { cause });
+      throw new Error(
+        `The sandbox could not be loaded from ${this.#assets}. Run \`npm run build\`, or install Stepwell again.`,
+        { cause },
+      );
     }
   }
 }

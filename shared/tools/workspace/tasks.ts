@@ -1,6 +1,8 @@
 import type { WorkspaceArgs } from '../../definition/workspace-tools.ts';
 import { StepError } from '../../values/errors.ts';
+import { normalAddress } from '../../values/members.ts';
 import { type Items, listItems, readItem } from '../../workspace/items.ts';
+import { findMember } from '../../workspace/members.ts';
 import { readConfig } from '../../workspace/settings.ts';
 import type { Tool, ToolPlace } from '../tool.ts';
 import { ownTool } from './define.ts';
@@ -13,8 +15,8 @@ async function taskChanges(
   { backend, run }: ToolPlace,
   { assignee, due, projectId, ...plain }: Omit<WorkspaceArgs<'update_task'>, 'id'>,
 ): Promise<Partial<Items['task']>> {
-  const email = assignee?.toLowerCase();
-  if (email && !(await readConfig(backend, run.organization)).members.some((member) => member.email === email)) {
+  const email = assignee && normalAddress(assignee);
+  if (email && !findMember(await readConfig(backend, run.organization), email)) {
     throw new StepError('invalid_arguments', `${assignee} is not a member. Assign the task to a member, or to nobody.`);
   }
   if (projectId) await readItem(backend, run.organization, 'project', projectId);

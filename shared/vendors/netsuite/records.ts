@@ -1,3 +1,4 @@
+import { toHex } from '@exodus/bytes/hex.js';
 import { z } from 'zod';
 import { anyObject } from '../../steps/fields.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
@@ -37,7 +38,7 @@ const saveRequest = (body: JsonObject, replaced: string[]) => ({
 
 async function externalIdOf({ key }: Api<Settings>): Promise<string> {
   const digest = new Uint8Array(await crypto.subtle.digest('SHA-256', new TextEncoder().encode(key)));
-  return `stepwell-${Array.from(digest.slice(0, 16), (byte) => byte.toString(16).padStart(2, '0')).join('')}`;
+  return `stepwell-${toHex(digest.slice(0, 16))}`;
 }
 
 export const getRecord = action({

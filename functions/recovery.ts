@@ -1,5 +1,5 @@
 import type { EventBridgeEvent, ScheduledEvent } from 'aws-lambda';
-import type { Position } from '../shared/compiler/position.ts';
+import { type Position, TASK_FORMAT } from '../shared/compiler/position.ts';
 import { EXECUTION_STATUSES } from '../shared/platform/aws/execution-status.ts';
 import { executionEnded } from '../shared/worker/follow-ups.ts';
 import { sweep } from '../shared/worker/recovery.ts';
@@ -23,7 +23,7 @@ async function closeRun({ status, input }: StatusEvent['detail']): Promise<void>
   const position: Position | null = JSON.parse(input ?? 'null');
   const ending = EXECUTION_STATUSES[status];
   // An execution that someone started by hand has no run.
-  if (position?.format === 1 && ending !== 'running') await executionEnded(backend, position, ending);
+  if (position?.format === TASK_FORMAT && ending !== 'running') await executionEnded(backend, position, ending);
 }
 
 export const handler: Handler<ScheduledEvent | StatusEvent, void> = lambda(async (event) => {

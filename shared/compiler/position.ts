@@ -1,9 +1,11 @@
+export const TASK_FORMAT = 1;
+
 /**
  * What passes between a state machine and its workers: ids and counters, never data. It is a stored format, since
  * old executions call new workers.
  */
 export interface Position {
-  format: 1;
+  format: number;
   organization: string;
   run: string;
   /** The hash of its bundle, so that a worker knows what to read before it reads the run. */

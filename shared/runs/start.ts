@@ -1,4 +1,4 @@
-import type { Position } from '../compiler/position.ts';
+import { type Position, TASK_FORMAT } from '../compiler/position.ts';
 import type { Key, Write } from '../platform/ports.ts';
 import { Refusal } from '../values/errors.ts';
 import type { Registered } from '../workspace/agents.ts';
@@ -174,7 +174,16 @@ export async function launch(backend: Backend, run: Run): Promise<void> {
   if (above && !parent) return endRun(backend, run, { status: 'cancelled' });
   if (parent && !isOpen(parent)) await cancelChild(backend, parent, id);
   if (run.lane !== undefined && (await openInLane(backend, run, run.lane))[0]?.id !== id) return;
-  const position: Position = { format: 1, organization, run: id, release, execution, from: '', next: '', hops: 0 };
+  const position: Position = {
+    format: TASK_FORMAT,
+    organization,
+    run: id,
+    release,
+    execution,
+    from: '',
+    next: '',
+    hops: 0,
+  };
   return backend.engine.start(executionOf(run), position);
 }
 

@@ -1,5 +1,5 @@
 import { END, planOf } from '../compiler/plan.ts';
-import { type Parking, type Position, SIGNALS, type TaskPayload } from '../compiler/position.ts';
+import { type Parking, type Position, SIGNALS, TASK_FORMAT, type TaskPayload } from '../compiler/position.ts';
 import type { Write } from '../platform/ports.ts';
 import type { Backend } from '../runs/backend.ts';
 import { endRun, storeEnding } from '../runs/end.ts';
@@ -123,7 +123,11 @@ async function runTask(worker: Worker, task: string, position: Position): Promis
 export async function handleTask(worker: Worker, payload: TaskPayload): Promise<Position | null> {
   const { backend } = worker;
   try {
-    if (payload.position.format !== 1) throw new Error('This Task comes from a newer version of Stepwell');
+    const { format } = payload.position;
+    if (format !== TASK_FORMAT) {
+      const formats = `format ${format}; this one reads ${TASK_FORMAT}`;
+      throw new Error(`A newer version of Stepwell began this execution (${formats}). Upgrade Stepwell and deploy.`);
+    }
     if ('task' in payload) return await runTask(worker, payload.task, payload.position);
     await park(backend, payload.position, payload.token, payload.attempt);
     return null;

@@ -3,7 +3,8 @@ import { dirname } from 'node:path';
 import Database from 'libsql';
 import { hasCode } from './files.ts';
 
-const SCHEMA_VERSION = 1;
+/** Covers the whole data folder: the tables, the engine's executions, the blobs' names and the key file. */
+export const DATABASE_FORMAT = 1;
 const BUSY_TIMEOUT_MS = 10_000;
 
 const SCHEMA = `
@@ -13,7 +14,7 @@ const SCHEMA = `
     body TEXT NOT NULL, PRIMARY KEY (pk, sk)
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS expiring ON items (expires_at) WHERE expires_at IS NOT NULL;
-  PRAGMA user_version = ${SCHEMA_VERSION};
+  PRAGMA user_version = ${DATABASE_FORMAT};
   COMMIT;`;
 
 /** SQLite does not apply the busy timeout to this switch, which processes that open a new file together compete for. */
@@ -40,8 +41,8 @@ export function openDatabase(path: string): Database.Database {
   try {
     db.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA synchronous = FULL`);
     const [version] = db.prepare('PRAGMA user_version').raw().get([]) as [number];
-    if (version > SCHEMA_VERSION) {
-      throw new Error(`a newer Stepwell wrote it (format ${version}; this one reads ${SCHEMA_VERSION})`);
+    if (version > DATABASE_FORMAT) {
+      throw new Error(`a newer Stepwell wrote it (format ${version}; this one reads ${DATABASE_FORMAT})`);
     }
     switchToWal(db);
     if (version === 0) db.exec(SCHEMA);

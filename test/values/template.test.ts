@@ -104,6 +104,8 @@ describe('rendering', () => {
     ['{{ 1 | divided_by: 0 }}', 'zero'],
     ['{% if "900" > 5000 %}{% endif %}', 'cannot compare'],
     ['{{ "invoice 12" | date: "%Y" }}', 'expected a date'],
+    ['{{ "2027-02-30" | date: "%Y" }}', 'expected a date'],
+    ['{{ "31 April 2027 10:00 +0100" | date: "%Y" }}', 'expected a date'],
     ['{% for i in (1..999999999) %}{% endfor %}', 'limit'],
     ['{% assign s = word %}{% for i in (1..40) %}{% capture s %}{{ s }}{{ s }}{% endcapture %}{% endfor %}', 'limit'],
   ])('%s is an error', (template, text) => {

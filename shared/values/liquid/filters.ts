@@ -137,11 +137,18 @@ function inUtc(text: string): string {
 /** JavaScript finds a date in nearly any text with a number, and guesses the order of 03/04/2027. */
 const NAMES_A_DATE = /^(now|today|\d+)$|^\d{4}[-/]\d\d?[-/]\d|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
 
+/** JavaScript moves 30 February into March. */
+function overrunsMonth(text: string): boolean {
+  const date = text.replace(/[T ]\d\d?:\d\d\S*/, '');
+  const day = new Date(`${date.replace(/ (UTC|GMT|[+-]\d).*$/, '').replaceAll('-', '/')} UTC`).getUTCDate();
+  return day <= 3 && /(?<!\d)(29|30|31)(?!\d)/.test(date);
+}
+
 function moment(value: Json): Json {
   if (typeof value === 'number') return value;
   if (typeof value === 'string' && NAMES_A_DATE.test(value)) {
     const text = inUtc(value);
-    if (/^(now|today|\d+)$/.test(text) || !Number.isNaN(Date.parse(text))) return text;
+    if (/^(now|today|\d+)$/.test(text) || !(Number.isNaN(Date.parse(text)) || overrunsMonth(value))) return text;
   }
   throw new Error(`expected a date such as "2027-01-31" or seconds since 1970, but got ${describeValue(value)}`);
 }

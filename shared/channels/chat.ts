@@ -3,12 +3,12 @@ import type { ChatTrigger } from '../definition/triggers/chat.ts';
 import type { Backend } from '../runs/backend.ts';
 import { type Run, readRun, rootOf } from '../runs/run.ts';
 import { inOrder, topSteps } from '../runs/step-list.ts';
-import type { Field } from '../values/form/fields.ts';
 import { isJsonObject, type JsonObject } from '../values/json.ts';
 import { fieldsOf } from '../waits/answer.ts';
 import type { Wait } from '../waits/wait.ts';
 import { readBundle } from '../workspace/bundles.ts';
 import { unpack } from '../workspace/packed.ts';
+import { hintFor } from './answer-lines.ts';
 import { type Channel, type Reply, reply } from './replies.ts';
 import { append, type ChatAddress, type Thread, threadOf } from './threads.ts';
 
@@ -69,9 +69,6 @@ export async function sendClosingReply(backend: Backend, run: Run): Promise<void
   const text = await closingText(backend, run);
   if (text) await reply(backend, run, `closing ${run.epoch}`, text);
 }
-
-const hintFor = ({ name, label, options }: Field): string =>
-  `${label ?? name}${options ? ` (${options.join(', ')})` : ''}`;
 
 /** Puts a question to the person in the thread. A child run's goes to its first parent's. */
 export async function askInThread(backend: Backend, run: Run, wait: Wait): Promise<void> {

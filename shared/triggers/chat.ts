@@ -1,3 +1,4 @@
+import { answerIn } from '../channels/answer-lines.ts';
 import { reply } from '../channels/replies.ts';
 import {
   append,
@@ -12,8 +13,6 @@ import { openInLane } from '../runs/lanes.ts';
 import type { Actor, Run } from '../runs/run.ts';
 import { Refusal } from '../values/errors.ts';
 import type { FileReference } from '../values/file.ts';
-import type { Field } from '../values/form/fields.ts';
-import type { Json } from '../values/json.ts';
 import { fieldsOf } from '../waits/answer.ts';
 import { castVote } from '../waits/vote.ts';
 import { openWaitsOf, readWait, type Wait } from '../waits/wait.ts';
@@ -40,21 +39,6 @@ export interface Received {
   runId: string;
   /** It answered that run's question, and started no run. */
   answered: boolean;
-}
-
-/** Several fields are answered as lines of `label: value`. */
-function answerIn(text: string, fields: Field[] = []): Json {
-  if (fields.length <= 1) return text;
-  const lines = text.split('\n').flatMap((line) => {
-    const label = line
-      .slice(0, Math.max(line.indexOf(':'), 0))
-      .replace(/\(.*/, '')
-      .trim()
-      .toLowerCase();
-    const field = fields.find((each) => [each.name, each.label].some((name) => name?.toLowerCase() === label));
-    return field ? [[field.name, line.slice(line.indexOf(':') + 1).trim()]] : [];
-  });
-  return lines.length > 0 ? Object.fromEntries(lines) : text;
 }
 
 /** False if the question has closed without it. */
@@ -129,7 +113,8 @@ export async function receiveMessage(
   const { id, text, files = [], actor, member, publicDay, via, to } = message;
   if (text.length > MAX_MESSAGE_LENGTH)
     throw new Refusal('too_large', `A message may have ${MAX_MESSAGE_LENGTH} characters. Send it in parts.`);
-  if (text.trim() === '' && files.length === 0) throw new Refusal('invalid', 'The message is empty.');
+  if (text.trim() === '' && files.length === 0)
+    throw new Refusal('invalid', 'The message is empty. Write something, or attach a file.');
   const thread: Thread = { organization: opened.organization, agent: opened.agent.name, thread: message.thread };
   const answered = files.length === 0 ? await tryAsAnswer(backend, thread, message) : undefined;
   if (answered) return answered;

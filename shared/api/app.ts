@@ -1,12 +1,11 @@
 import { type Context, Hono } from 'hono';
-import { z } from 'zod';
 import type { Backend } from '../runs/backend.ts';
-import { Refusal } from '../values/errors.ts';
 import { MAX_VALUE_BYTES, parseUntrustedJson } from '../values/json.ts';
 import { confine } from './agent-limit.ts';
 import { authenticate, authorize, type Caller, type Principal } from './auth.ts';
 import { readBody } from './body.ts';
 import { createChatApp } from './chat/app.ts';
+import { checked } from './checked.ts';
 import { createConsoleApp } from './console/app.ts';
 import { createHooksApp } from './hooks.ts';
 import { createCallbackPages, createSignInPages } from './oauth.ts';
@@ -22,12 +21,6 @@ export type AppEnv = { Bindings: { caller?: Caller; address?: string | undefined
 
 /** A full-size input, and the object around it. */
 const MAX_REQUEST_BYTES = MAX_VALUE_BYTES + 1024;
-
-function checked<T>(schema: z.ZodType<T> | undefined, given: unknown): T | undefined {
-  const parsed = schema?.safeParse(given);
-  if (parsed?.error) throw new Refusal('invalid', z.prettifyError(parsed.error));
-  return parsed?.data;
-}
 
 async function jsonBody(request: Request): Promise<unknown> {
   const text = new TextDecoder().decode(await readBody(request, MAX_REQUEST_BYTES));
@@ -51,7 +44,7 @@ async function serve(backend: Backend, route: Route, { req, env }: Context<AppEn
     request: req.raw,
     param,
     header: (name) => req.header(name),
-    query: checked(route.query, Object.fromEntries(given)),
+    query: route.query && checked(route.query, Object.fromEntries(given)),
     body: route.body && checked(route.body, await jsonBody(req.raw)),
   });
   return route.answer === rawAnswer ? (answer as Response) : jsonResponse(answer, route.status?.(answer));

@@ -52,7 +52,11 @@ export async function authenticate(backend: Backend, request: Request, caller: C
   }
   const key = await findApiKey(backend, token);
   const principal = key && (await principalOf(backend, { organization: key.organization, as: key.member }));
-  if (!key || !principal?.role) throw new Refusal('unauthenticated', 'This key is unknown or has been revoked.');
+  if (!key || !principal?.role)
+    throw new Refusal(
+      'unauthenticated',
+      'This key is unknown or has been revoked. `stepwell keys create` makes a new one.',
+    );
   if (key.expiresAt !== undefined && backend.clock.now() >= key.expiresAt) {
     throw new Refusal('unauthenticated', 'This key has expired. `stepwell keys create` makes a new one.');
   }
@@ -68,5 +72,8 @@ export function authorOf({ email, embedded, key, session }: Principal): Author &
 export function authorize({ email, role }: Principal, access: Access): void {
   if (access === 'named' || (role && mayActAs(role, access))) return;
   const standing = role ? `has the role ${role}` : 'is not a member';
-  throw new Refusal('forbidden', `This needs the role ${access}, and ${email} ${standing}.`);
+  throw new Refusal(
+    'forbidden',
+    `This needs the role ${access}, and ${email} ${standing}. Ask an owner for that role.`,
+  );
 }

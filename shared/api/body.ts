@@ -1,7 +1,7 @@
 import { Refusal } from '../values/errors.ts';
 
 const tooLarge = (maxBytes: number): Refusal =>
-  new Refusal('too_large', `The body is over the limit of ${Math.floor(maxBytes / 1024 / 1024)} MB.`);
+  new Refusal('too_large', `The body is over the limit of ${Math.floor(maxBytes / 1024 / 1024)} MB. Send less.`);
 
 export function withinLimit(body: Uint8Array, maxBytes: number): Uint8Array {
   if (body.length > maxBytes) throw tooLarge(maxBytes);

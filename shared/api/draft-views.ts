@@ -13,13 +13,11 @@ const faultView = z.object({
     .optional()
     .describe('From the top of the file to the setting, which may be missing. Left out if the text does not parse.'),
 });
-export type FaultView = z.output<typeof faultView>;
 
 export const layoutView = z
   .record(z.string().max(800), z.object({ x: z.number(), y: z.number() }))
   .refine((layout) => Object.keys(layout).length <= MAX_PLACES, `A layout holds at most ${MAX_PLACES} places`)
   .describe('Where each node lies on the canvas.');
-export type LayoutView = z.output<typeof layoutView>;
 
 export const scriptView = z.object({
   file: z.string().describe("From the project's folder."),
@@ -29,7 +27,6 @@ export const scriptView = z.object({
 export type ScriptView = z.output<typeof scriptView>;
 
 export const checkView = z.object({ faults: z.array(faultView) });
-export type CheckView = z.output<typeof checkView>;
 
 export const draftView = scriptView.extend({
   layout: layoutView,

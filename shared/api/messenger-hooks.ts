@@ -1,6 +1,6 @@
 import type { HonoRequest } from 'hono';
 import type { Backend } from '../runs/backend.ts';
-import { type Hook, isSecret, note } from '../triggers/messenger.ts';
+import { type Hook, note } from '../triggers/messenger.ts';
 import { openTrigger } from '../triggers/open.ts';
 import { verifyDelivery } from '../triggers/signatures.ts';
 import { receiveTelegram } from '../triggers/telegram.ts';
@@ -8,11 +8,17 @@ import { parseBody } from '../triggers/webhook-body.ts';
 import { receiveWhatsApp } from '../triggers/whatsapp.ts';
 import { Refusal, StepError } from '../values/errors.ts';
 import { type Json, MAX_VALUE_BYTES } from '../values/json.ts';
+import { sameText } from '../waits/links.ts';
+import { sha256 } from '../workspace/ids.ts';
 import { readSecret } from '../workspace/secrets.ts';
 import { readBody } from './body.ts';
 import { jsonResponse, NEVER_SNIFF_OR_STORE, noSuchRoute } from './responses.ts';
 
 const META_SIGNATURE = { scheme: 'hmac', header: 'x-hub-signature-256', encoding: 'hex', prefix: 'sha256=' } as const;
+
+/** A blank secret would match a request that offers none. */
+const isSecret = (offered: string | undefined, secret: string): boolean =>
+  !!offered && sameText(sha256(offered), sha256(secret.trim()));
 
 /** Notes why a request is turned away before passing that on. */
 async function authenticate<T>(hook: Hook, name: string, check: (secret: string) => T | Promise<T>): Promise<T> {

@@ -1,25 +1,11 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
-import type { Html } from '../channels/wait-content.ts';
 import type { Backend } from '../runs/backend.ts';
-import { Refusal, StepError } from '../values/errors.ts';
 import { connectionsPath } from './console/paths.ts';
 import { NAME_PATTERN } from './hooks.ts';
-import { page } from './pages/layout.ts';
-import { REFUSAL_STATUS } from './responses.ts';
+import { shown } from './pages/notice.ts';
 
 const ORGANIZATION = `:organization${NAME_PATTERN}`;
-
-/** A refusal becomes a page. */
-export async function shown(title: string, work: Promise<Response>, onward?: Html): Promise<Response> {
-  try {
-    return await work;
-  } catch (error) {
-    if (!(error instanceof Refusal || error instanceof StepError)) throw error;
-    const status = error instanceof Refusal ? REFUSAL_STATUS[error.kind] : 502;
-    return page(title, html`<h1>${title}</h1><p>${error.message}</p>${onward}`, status);
-  }
-}
 
 const notConnected = (organization: string, work: Promise<Response>): Promise<Response> =>
   shown('Not connected', work, html`<p><a href="${connectionsPath(organization)}">Or try again in the console</a></p>`);

@@ -53,8 +53,8 @@ async function runItem(platform: Platform, run: Run): Promise<ExportItem> {
   });
 }
 
-async function stepItem(platform: Platform, run: Run, entry: StepEntry): Promise<ExportItem> {
-  const { outputBytes, errorDetails: _inError, ...step } = await presentStepDetail(platform, run, entry);
+async function stepItem(platform: Platform, entry: StepEntry): Promise<ExportItem> {
+  const { outputBytes, errorDetails: _inError, ...step } = await presentStepDetail(platform, entry);
   return item('step', {
     ...step,
     ...(entry.status === 'failed'
@@ -91,7 +91,7 @@ export async function presentRecord(
 ): Promise<ExportItem | undefined> {
   const { sk } = record.key;
   if (sk === 'run') return runItem(platform, record.value as Run);
-  if (sk.startsWith(STEP_PREFIX)) return stepItem(platform, run, record.value as StepEntry);
+  if (sk.startsWith(STEP_PREFIX)) return stepItem(platform, record.value as StepEntry);
   if (sk.startsWith(EFFECT_PREFIX)) return effectItem(platform, record);
   if (sk.startsWith(ASKED_PREFIX)) return waitItem(platform, run, record.value as string);
   return sk.startsWith(CHILD_PREFIX) ? item('child', record.value as ChildRecord) : undefined;

@@ -126,7 +126,6 @@ export async function presentRun(platform: Platform, run: Run, cursor?: string):
 /** An input or output of more than `inline` bytes is left out. */
 export async function presentStepDetail(
   platform: Platform,
-  _run: Run,
   entry: StepEntry,
   inline?: number,
 ): Promise<StepDetailView> {

@@ -5,7 +5,7 @@ import { type Json, preview } from '../values/json.ts';
 import { randomHex } from '../workspace/ids.ts';
 import { overwrite, readMany } from '../workspace/records.ts';
 import { due, owe } from './due.ts';
-import { fileBlob, fileRecord } from './files.ts';
+import { type FileContent, fileBlob, fileRecord } from './files.ts';
 import { type RunId, runFolder, type TriggerData } from './run.ts';
 
 // An upload belongs to the organization until it is discarded. Each run that it starts gets a copy.
@@ -34,6 +34,18 @@ export async function openUpload(
   const discard = due({ kind: 'discard', organization, upload: file.id }, clock.now() + KEPT_MS);
   await table.write([overwrite<Upload>(uploadKey(organization, file.id), { ...file, onlyAgent }), owe(discard)]);
   return { file, blob: uploadBlob(organization, file.id) };
+}
+
+/** For a file whose bytes are at hand. */
+export async function storeUpload(
+  platform: Platform,
+  organization: string,
+  { name, type, bytes }: FileContent,
+  onlyAgent?: string,
+): Promise<FileReference> {
+  const { file, blob } = await openUpload(platform, organization, { name, type, size: bytes.length }, onlyAgent);
+  await platform.blobs.put(blob, bytes);
+  return file;
 }
 
 export async function discardUpload({ table, blobs }: Platform, organization: string, id: string): Promise<void> {

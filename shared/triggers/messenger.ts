@@ -1,10 +1,9 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { OpenClient } from '../channels/messenger.ts';
 import { findMessage } from '../channels/threads.ts';
 import { mediaTypeOf } from '../documents/media-type.ts';
 import type { Key } from '../platform/ports.ts';
 import type { Backend } from '../runs/backend.ts';
-import { openUpload } from '../runs/uploads.ts';
+import { storeUpload } from '../runs/uploads.ts';
 import { messageOf, Refusal, StepError } from '../values/errors.ts';
 import type { FileReference } from '../values/file.ts';
 import { safeFileName } from '../values/file-name.ts';
@@ -42,9 +41,6 @@ interface Receipt {
   dropped?: true;
 }
 
-export const isSecret = (offered: string | undefined, secret: string): boolean =>
-  timingSafeEqual(Buffer.from(sha256(offered ?? '')), Buffer.from(sha256(secret.trim())));
-
 export function note({ backend, opened, via }: Hook, what: Omit<DeliveryNote, 'agent' | 'channel'>): Promise<void> {
   return noteDelivery(backend, opened.organization, { agent: opened.agent.name, channel: via, ...what });
 }
@@ -55,10 +51,8 @@ async function upload(hook: Hook, open: OpenClient, { content }: MessengerMessag
   refuseIfPaused(opened.record);
   const bytes = await (await open(backend, opened.organization, opened.trigger)).fetchFile(content.file.id);
   const name = safeFileName(content.file.name);
-  const described = { name, type: mediaTypeOf(name, content.file.type), size: bytes.length };
-  const { file, blob } = await openUpload(backend, opened.organization, described);
-  await backend.blobs.put(blob, bytes);
-  return [file];
+  const type = mediaTypeOf(name, content.file.type);
+  return [await storeUpload(backend, opened.organization, { name, type, bytes })];
 }
 
 /** What the person is told of a fault that a resend would not mend. Undefined for any other. */

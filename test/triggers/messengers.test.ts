@@ -60,6 +60,17 @@ it('refuses a wrong token or signature, and shakes hands with Meta', async () =>
   expect((await stage.api('GET', '/v1/runs')).body.items).toEqual([]);
 });
 
+it('lets nobody in while a secret is blank', async () => {
+  const secrets = { ...MESSENGER_SECRETS, BOT_SECRET: ' ', WA_VERIFY: ' ' };
+  const blank = await openStage(embeddedHost(), { config: services.config, agents, secrets });
+  try {
+    expect(await messengerSenders(blank).telegram('echo', telegramUpdate(1, { text: 'Hi' }), '')).toBe(401);
+    expect((await blank.host.fetch('/hooks/acme/echo/whatsapp?hub.mode=subscribe')).status).toBe(403);
+  } finally {
+    await blank.close();
+  }
+});
+
 it('acknowledges and notes what is no message, and says nothing', async () => {
   const statuses = [
     await send.telegram('echo', { update_id: 9000, edited_message: telegramUpdate(2, { text: 'Hi' }).message }),

@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Context, Hono } from 'hono';
-import { html } from 'hono/html';
 import type { Thread } from '../../channels/threads.ts';
 import type { Backend } from '../../runs/backend.ts';
 import { type OpenTrigger, openTrigger } from '../../triggers/open.ts';
@@ -9,7 +8,7 @@ import { Refusal } from '../../values/errors.ts';
 import { sha256 } from '../../workspace/ids.ts';
 import { NAME_PATTERN } from '../hooks.ts';
 import { chatPage } from '../pages/chat-page.ts';
-import { page } from '../pages/layout.ts';
+import { notice } from '../pages/notice.ts';
 import { type Connection, type Visitor, visitorOf } from '../pages/visitor.ts';
 import { jsonResponse, REFUSAL_STATUS } from '../responses.ts';
 import { postMessage } from './post.ts';
@@ -57,7 +56,7 @@ export function createChatApp(backend: Backend, scripts: string): Hono<Env> {
       return await chatPage(chat, await script('page.js'));
     } catch (error) {
       if (!(error instanceof Refusal) || error.kind === 'unauthenticated') throw error;
-      return page('Not available', html`<h1>Not available</h1><p>${error.message}</p>`, REFUSAL_STATUS[error.kind]);
+      return notice('Not available', error.message, REFUSAL_STATUS[error.kind]);
     }
   }
 

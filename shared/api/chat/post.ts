@@ -2,16 +2,17 @@ import { z } from 'zod';
 import { findMessage, type Thread } from '../../channels/threads.ts';
 import { mediaTypeOf } from '../../documents/media-type.ts';
 import type { Backend } from '../../runs/backend.ts';
-import { openUpload } from '../../runs/uploads.ts';
+import { storeUpload } from '../../runs/uploads.ts';
 import { admitMessage, receiveMessage } from '../../triggers/chat.ts';
 import type { OpenTrigger } from '../../triggers/open.ts';
 import { Refusal, type RefusalKind } from '../../values/errors.ts';
 import type { FileReference } from '../../values/file.ts';
 import { safeFileName } from '../../values/file-name.ts';
+import { checked } from '../checked.ts';
 import { MAX_FORM_BYTES, parseForm } from '../pages/form.ts';
 import { isJsonPost, readJsonObject } from '../pages/form-post.ts';
 import type { Visitor } from '../pages/visitor.ts';
-import { declaredType } from '../routes/files.ts';
+import { declaredType } from '../posted-file.ts';
 import { MAX_FILE_MEGABYTES, MAX_FILES, TOO_MANY_FILES } from './wire.ts';
 
 const MAX_BYTES = MAX_FILE_MEGABYTES * 2 ** 20;
@@ -41,8 +42,7 @@ async function readMultipart(request: Request): Promise<object> {
 }
 
 async function readMessage(request: Request): Promise<z.output<typeof posted>> {
-  const { data, error } = posted.safeParse(await (isJsonPost(request) ? readJsonObject : readMultipart)(request));
-  if (error) throw new Refusal('invalid', z.prettifyError(error));
+  const data = checked(posted, await (isJsonPost(request) ? readJsonObject : readMultipart)(request));
   if (data.files.length > MAX_FILES || data.files.reduce((sum, { size }) => sum + size, 0) > MAX_BYTES) {
     throw new Refusal('too_large', TOO_MANY_FILES);
   }
@@ -53,9 +53,7 @@ async function readMessage(request: Request): Promise<z.output<typeof posted>> {
 async function store(backend: Backend, organization: string, given: File): Promise<FileReference> {
   const name = safeFileName(given.name);
   const type = mediaTypeOf(name, declaredType(given.type));
-  const { file, blob } = await openUpload(backend, organization, { name, type, size: given.size });
-  await backend.blobs.put(blob, new Uint8Array(await given.arrayBuffer()));
-  return file;
+  return storeUpload(backend, organization, { name, type, bytes: new Uint8Array(await given.arrayBuffer()) });
 }
 
 /** Gives the id of the run that the message started or answered. */

@@ -4,9 +4,9 @@ import { readThread, type Thread, type ThreadMessage } from '../../channels/thre
 import type { Backend } from '../../runs/backend.ts';
 import { openInLane } from '../../runs/lanes.ts';
 import { type Run, runKey } from '../../runs/run.ts';
-import { Refusal } from '../../values/errors.ts';
 import { derivedId } from '../../workspace/ids.ts';
 import { read } from '../../workspace/records.ts';
+import { checked } from '../checked.ts';
 import type { MessageView, ThreadView } from './wire.ts';
 
 /** So many of the longest replies fit in a Lambda's answer. */
@@ -50,8 +50,7 @@ async function look(backend: Backend, thread: Thread, after: number): Promise<Th
 
 /** It waits only while a run is at work, so that an idle page holds no function. */
 export async function watchThread(backend: Backend, thread: Thread, request: Request): Promise<ThreadView> {
-  const { data, error } = query.safeParse(Object.fromEntries(new URL(request.url).searchParams));
-  if (error) throw new Refusal('invalid', z.prettifyError(error));
+  const data = checked(query, Object.fromEntries(new URL(request.url).searchParams));
   const until = performance.now() + data.wait * 1000;
   for (;;) {
     const view = await look(backend, thread, data.after);

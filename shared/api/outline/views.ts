@@ -7,7 +7,7 @@ import { fieldView, runSummaryView, runView, stepView, waitView } from '../views
 
 const status = z.enum(RUN_STATUSES);
 
-export const stepLineView = stepView
+const stepLineView = stepView
   .pick({ node: true, path: true, type: true, exit: true, endedAt: true, usage: true, childRuns: true, error: true })
   .extend({
     status: status.describe('`cancelled` if the run, or a container around it, ended before it did.'),

@@ -1,16 +1,16 @@
 import { type Context, Hono } from 'hono';
-import { html } from 'hono/html';
 import { z } from 'zod';
 import type { Backend } from '../../runs/backend.ts';
 import { type OpenForm, openForm, submitForm } from '../../triggers/form.ts';
 import { openFormUpload } from '../../triggers/form-files.ts';
 import { Refusal } from '../../values/errors.ts';
+import { checked } from '../checked.ts';
 import { NAME_PATTERN } from '../hooks.ts';
+import { declaredType } from '../posted-file.ts';
 import { jsonResponse, REFUSAL_STATUS } from '../responses.ts';
-import { declaredType } from '../routes/files.ts';
 import { confirmationPage, formPage } from './form-page.ts';
 import { emptyPost, inputOf, isJsonPost, readJsonObject, readPost } from './form-post.ts';
-import { page } from './layout.ts';
+import { notice } from './notice.ts';
 import { type Connection, type Visitor, visitorOf } from './visitor.ts';
 
 type Env = { Bindings: Connection };
@@ -51,9 +51,7 @@ const offerUpload: Serve = async (backend, form, { address }, request) => {
   if (!backend.blobLinks || form.fileFields.length === 0) {
     throw new Refusal('not_found', 'This form takes no uploads by URL. Post it as multipart/form-data.');
   }
-  const offered = offeredFile.safeParse(await readJsonObject(request));
-  if (offered.error) throw new Refusal('invalid', z.prettifyError(offered.error));
-  const { name, type, size } = offered.data;
+  const { name, type, size } = checked(offeredFile, await readJsonObject(request));
   const { blob, ticket } = await openFormUpload(backend, form, address, { name, type: declaredType(type), size });
   return jsonResponse({ url: await backend.blobLinks.toPut(blob, size), ticket });
 };
@@ -67,7 +65,7 @@ async function visit(backend: Backend, { req, env }: Context<Env>, serve: Serve)
   } catch (error) {
     if (!(error instanceof Refusal) || error.kind === 'unauthenticated' || wantsJson(req.raw)) throw error;
     const title = req.method === 'POST' ? 'Nothing was sent' : 'Not available';
-    return page(title, html`<h1>${title}</h1><p>${error.message}</p>`, REFUSAL_STATUS[error.kind]);
+    return notice(title, error.message, REFUSAL_STATUS[error.kind]);
   }
 }
 

@@ -8,7 +8,7 @@ import { isJsonObject, type Json, type JsonObject, parseUntrustedJson } from '..
 import { essenceOf } from '../../values/media-type.ts';
 import { sha256 } from '../../workspace/ids.ts';
 import { readBody } from '../body.ts';
-import { declaredType } from '../routes/files.ts';
+import { declaredType } from '../posted-file.ts';
 import { MAX_FORM_BYTES, parseForm } from './form.ts';
 
 /** No field's name starts with an underscore. */

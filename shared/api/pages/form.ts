@@ -11,7 +11,7 @@ export type Form = ReadonlyMap<string, string>;
 export async function parseForm(request: Request, maxBytes: number): Promise<FormData> {
   const body = await readBody(request, maxBytes);
   return new Response(body, { headers: request.headers }).formData().catch(() => {
-    throw new Refusal('invalid', 'Expected a form post.');
+    throw new Refusal('invalid', 'Expected a form post. Send it URL-encoded or as multipart/form-data.');
   });
 }
 

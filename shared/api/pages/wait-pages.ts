@@ -1,5 +1,4 @@
 import { Hono } from 'hono';
-import { html } from 'hono/html';
 import type { Backend } from '../../runs/backend.ts';
 import { Refusal } from '../../values/errors.ts';
 import { FieldRefusal } from '../../values/form/answer.ts';
@@ -19,13 +18,11 @@ import { paging } from '../route.ts';
 import { refuseCrossSite } from './browser.ts';
 import { attemptIn, EDIT_PREFIX, type Form, readForm } from './form.ts';
 import { inboxPage } from './inbox-page.ts';
-import { page, redirect } from './layout.ts';
+import { redirect } from './layout.ts';
+import { notice } from './notice.ts';
 import { sessionOf } from './session-cookie.ts';
 import { signIn } from './sign-in-page.ts';
 import { type Objection, waitPage } from './wait-page.ts';
-
-const notice = (title: string, text: string, status?: number): Promise<Response> =>
-  page(title, html`<h1>${title}</h1><p>${text}</p>`, status);
 
 const deadEnd = (status: number, reason: string): Promise<Response> =>
   notice('This link does not work', reason, status);

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { embeddingOf, findBase, listBases } from '../../knowledge/bases.ts';
 import type { KnowledgeDocument } from '../../knowledge/document.ts';
-import { readCurrentConfig } from '../../workspace/settings.ts';
+import { bytesOf, declaredType } from '../posted-file.ts';
 import { pageOf, paging, type Route, route } from '../route.ts';
-import { bytesOf, declaredType } from './files.ts';
 
 const baseView = z.object({
   name: z.string(),
@@ -43,9 +42,8 @@ export const knowledgeRoutes: Route[] = [
     summary: 'List the knowledge bases.',
     access: 'viewer',
     answer: pageOf(baseView),
-    async handle({ backend, organization }) {
+    async handle({ backend, config }) {
       const { shortcomings } = await import('../../knowledge/search.ts');
-      const config = await readCurrentConfig(backend, organization);
       const items = (await listBases(backend, config)).map((head) => ({
         name: head.base,
         documents: head.documents,
@@ -62,9 +60,9 @@ export const knowledgeRoutes: Route[] = [
     access: 'viewer',
     query: z.object({ ...paging, cursor: z.base64url().max(6000).optional() }),
     answer: pageOf(documentView),
-    async handle({ backend, organization, param, query: { cursor = '', limit } }) {
+    async handle({ backend, organization, config, param, query: { cursor = '', limit } }) {
       const { openShelf } = await import('../../knowledge/shelves.ts');
-      const head = await findBase(backend, await readCurrentConfig(backend, organization), param('base'));
+      const head = await findBase(backend, config, param('base'));
       const { documents } = await openShelf(backend, { organization, base: head.base }, head);
       const after = Buffer.from(cursor, 'base64url').toString();
       const keys = [...documents.keys()].filter((key) => key > after).sort();
@@ -84,9 +82,8 @@ export const knowledgeRoutes: Route[] = [
       limit: z.coerce.number().int().min(1).max(20).optional(),
     }),
     answer: foundView,
-    async handle({ backend, organization, param, query }) {
+    async handle({ backend, config, param, query }) {
       const { searchKnowledge } = await import('../../knowledge/search.ts');
-      const config = await readCurrentConfig(backend, organization);
       return searchKnowledge(backend, config, { ...query, bases: [param('base')] });
     },
   }),
@@ -98,11 +95,11 @@ export const knowledgeRoutes: Route[] = [
     takesBytes: true,
     answer: documentView,
     async handle(call) {
-      const { backend, organization, param, header } = call;
+      const { backend, config, param, header } = call;
       const { putDocument } = await import('../../knowledge/uploads.ts');
       const bytes = await bytesOf(call, 'Put a larger document in the project, under knowledge/.');
       const file = { name: param('name'), type: declaredType(header('content-type')), bytes };
-      return present(await putDocument(backend, await readCurrentConfig(backend, organization), param('base'), file));
+      return present(await putDocument(backend, config, param('base'), file));
     },
   }),
   route({
@@ -111,9 +108,8 @@ export const knowledgeRoutes: Route[] = [
     summary: 'Remove a document that was uploaded.',
     access: 'builder',
     answer: documentView,
-    async handle({ backend, organization, param }) {
+    async handle({ backend, config, param }) {
       const { removeDocument } = await import('../../knowledge/uploads.ts');
-      const config = await readCurrentConfig(backend, organization);
       return present(await removeDocument(backend, config, param('base'), param('name')));
     },
   }),

@@ -1,4 +1,3 @@
-import { readCurrentConfig } from '../../workspace/settings.ts';
 import { wishView } from '../building/views.ts';
 import { type Route, rawAnswer, route } from '../route.ts';
 import { contextOf, folderOf } from './drafts.ts';
@@ -12,10 +11,9 @@ export const proposalRoutes: Route[] = [
     body: wishView,
     answer: rawAnswer,
     async handle(call) {
-      const { backend, organization, body, request } = call;
+      const { backend, config, body, request } = call;
       const folder = await folderOf(call);
       const context = await contextOf(call);
-      const config = await readCurrentConfig(backend, organization);
       return (await import('../building/propose.ts')).propose({ backend, config, folder, context }, body, request);
     },
   }),

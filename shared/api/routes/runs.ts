@@ -27,11 +27,15 @@ async function awaitRun({ backend, organization, header }: Call<unknown, unknown
   return watchRun(backend, { organization, id }, ms, ({ status }) => status === 'running');
 }
 
-async function readStep({ backend, organization, param }: Call<unknown, unknown>): Promise<[Run, StepEntry]> {
+async function readStep({ backend, organization, param }: Call<unknown, unknown>): Promise<StepEntry> {
   const run = await readRun(backend, { organization, id: param('id') });
   const entry = await findStep(backend, run, param('path'));
-  if (!entry) throw new Refusal('not_found', `This run has no finished step "${param('path')}".`);
-  return [run, entry];
+  if (!entry)
+    throw new Refusal(
+      'not_found',
+      `This run has no finished step "${param('path')}". Read the run for its steps' paths.`,
+    );
+  return entry;
 }
 
 export const runRoutes: Route[] = [
@@ -101,7 +105,7 @@ export const runRoutes: Route[] = [
         .describe('Leave out an input or output of more bytes. Up to 8 KB are always given.'),
     }),
     answer: stepDetailView,
-    handle: async (call) => presentStepDetail(call.backend, ...(await readStep(call)), call.query.inline),
+    handle: async (call) => presentStepDetail(call.backend, await readStep(call), call.query.inline),
   }),
   route({
     method: 'get',
@@ -110,7 +114,7 @@ export const runRoutes: Route[] = [
     access: 'viewer',
     tie: 'run',
     answer: rawAnswer,
-    handle: async (call) => valueResponse(call.backend, inputOf((await readStep(call))[1])),
+    handle: async (call) => valueResponse(call.backend, inputOf(await readStep(call))),
   }),
   route({
     method: 'get',
@@ -140,8 +144,9 @@ export const runRoutes: Route[] = [
     tie: 'run',
     answer: rawAnswer,
     async handle(call) {
-      const [, entry] = await readStep(call);
-      if (entry.status === 'failed') throw new Refusal('conflict', 'This step failed, so it has no output.');
+      const entry = await readStep(call);
+      if (entry.status === 'failed')
+        throw new Refusal('conflict', 'This step failed, so it has no output. Read the step for its error.');
       return valueResponse(call.backend, entry.output);
     },
   }),

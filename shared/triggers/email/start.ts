@@ -1,7 +1,7 @@
 import { threadOf } from '../../channels/email-thread.ts';
 import type { Backend } from '../../runs/backend.ts';
 import type { Dedupe, Started } from '../../runs/start.ts';
-import { openUpload } from '../../runs/uploads.ts';
+import { storeUpload } from '../../runs/uploads.ts';
 import type { Json } from '../../values/json.ts';
 import { sha256 } from '../../workspace/ids.ts';
 import { startDelivery } from '../open.ts';
@@ -27,10 +27,8 @@ export async function startMail(
 ): Promise<Started> {
   const { from, subject, text, headers, skipped } = message;
   const attachments: Json[] = [];
-  for (const { name, type, bytes, embedded } of message.parts) {
-    const { file, blob } = await openUpload(backend, opened.organization, { name, type, size: bytes.length });
-    await backend.blobs.put(blob, bytes);
-    attachments.push({ ...file, embedded });
+  for (const part of message.parts) {
+    attachments.push({ ...(await storeUpload(backend, opened.organization, part)), embedded: part.embedded });
   }
   const thread = {
     ...threadOf(subject, headers),

@@ -76,7 +76,16 @@ test('hmac', () => {
 });
 
 test('stored headers hold no signature or credential', () => {
-  const headers = { 'x-proof': 'a', 'x-hub-signature': 'b', authorization: 'c', cookie: 'd', 'x-github-event': 'push' };
+  const headers = {
+    'x-proof': 'a',
+    'x-hub-signature': 'b',
+    authorization: 'c',
+    cookie: 'd',
+    'x-api-key': 'e',
+    'x-gitlab-token': 'f',
+    'x-auth': 'g',
+    'x-github-event': 'push',
+  };
   expect(visibleHeaders(hmac, headers)).toEqual({ 'x-github-event': 'push' });
 });
 

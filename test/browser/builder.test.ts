@@ -71,7 +71,9 @@ describe.each(readdirSync('examples').filter((name) => existsSync(`examples/${na
         expect(readdirSync(join(site.dir, 'agents'))).toEqual(readdirSync(`examples/${name}/agents`));
 
         await button('Canvas').click();
-        await page.locator('.react-flow__pane').click({ position: { x: 5, y: 5 } });
+        // A large agent leaves no corner of the canvas empty to click.
+        await select(parse(before).trigger.next);
+        await page.keyboard.press('Escape');
         await fill('description', 'Something else.');
         await save();
         expect(text()).toBe(before.replace(/^description: .*$/m, 'description: Something else.'));

@@ -8,9 +8,11 @@ import { changedLines, edited, isNested, membersBelow } from './paths.ts';
 const root = join(import.meta.dirname, '../../..');
 const read = (file) => readFileSync(join(root, file), 'utf8');
 
+// An edit under an anchor writes out its aliases too, on other lines. apply.test.ts covers that.
 const agents = readdirSync(join(root, 'examples'), { recursive: true, encoding: 'utf8' })
   .filter((file) => /agents[\\/][^\\/.]+\.(ya?ml|json)$/.test(file))
-  .map((file) => [file, read(join('examples', file))]);
+  .map((file) => [file, read(join('examples', file))])
+  .filter(([, text]) => !/: &\w/.test(text));
 const snippets = [...read('docs/steps.md').matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text], index) => [
   `example ${index + 1} of docs/steps.md`,
   text,

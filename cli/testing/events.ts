@@ -40,7 +40,9 @@ async function decide(bench: Bench, verb: Verb, event: CaseEvent): Promise<void>
   const owner = bench.config.members.find(({ role }) => role === 'owner')?.email;
   const asked = wait.approvers.find((person) => !wait.votes.some(({ by }) => by === person));
   const { as = verb === 'resolve' ? owner : asked, edits, comment, decision, result } = event;
-  const body = { edits, comment, decision, result, answer: event.with };
+  // Each person decides about the data as it is now, with the edits of those before them.
+  const dataHash = wait.kind === 'approval' ? wait.dataHash : undefined;
+  const body = { edits, comment, decision, result, answer: event.with, dataHash };
   await bench.client.call('POST', route`/v1/waits/${wait.id}/${verb}`, { body, as });
 }
 

@@ -1,7 +1,8 @@
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import type { RunView } from '../../shared/api/views.ts';
 import type { Release } from '../../shared/definition/release.ts';
 import type { Start } from '../../shared/definition/test-case.ts';
+import { pathFrom } from '../../shared/releases/project-files.ts';
 import type { TriggerData } from '../../shared/runs/run.ts';
 import { startRun } from '../../shared/runs/start.ts';
 import { openUpload } from '../../shared/runs/uploads.ts';
@@ -16,7 +17,7 @@ import { readUpload } from '../upload.ts';
 import type { Bench } from './bench.ts';
 
 async function upload({ client }: Bench, folder: string, file: string): Promise<FileReference> {
-  const body = await readUpload(resolve(folder, file));
+  const body = await readUpload(pathFrom(folder, file));
   return client.call('POST', '/v1/files', { query: { name: basename(file) }, body });
 }
 
@@ -27,7 +28,7 @@ async function restoreUploads(
   { uploads = [] }: Start,
 ): Promise<void> {
   for (const { base64 = '', path, ...described } of uploads) {
-    const bytes = path ? await readUpload(resolve(folder, path)) : Buffer.from(base64, 'base64');
+    const bytes = path ? await readUpload(pathFrom(folder, path)) : Buffer.from(base64, 'base64');
     const { blob } = await openUpload(backend, config.organization, { ...described, size: bytes.length });
     await backend.blobs.put(blob, bytes);
   }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { MAX_SOURCE_BYTES } from '../definition/source.ts';
@@ -45,10 +46,17 @@ export async function readText(...file: Parameters<typeof readExactText>): Promi
   return (await readExactText(...file)).replace(/^\uFEFF/, '');
 }
 
+/** Where a path that someone wrote in a file leads. Windows writes `\`, and macOS may store é as e and an accent. */
+export function pathFrom(base: string, written: string): string {
+  const path = written.replaceAll('\\', '/');
+  const spellings = [path, path.normalize('NFC'), path.normalize('NFD')].map((each) => resolve(base, each));
+  return spellings.find((each) => existsSync(each)) ?? resolve(base, path);
+}
+
 /** Looks in each of `bases`. Links are followed before the place is judged. */
 export async function findInside(dir: string, bases: string[], file: string): Promise<string> {
   for (const base of bases) {
-    const path = await realpath(resolve(base, file.replaceAll('\\', '/'))).catch(ifMissing(undefined));
+    const path = await realpath(pathFrom(base, file)).catch(ifMissing(undefined));
     if (path === undefined) continue;
     const inside = relative(await realpath(dir), path);
     if (isOutside(inside)) throw new Error(`${file} is outside the project`);

@@ -41,12 +41,14 @@ export async function readSkill(dir: string, name: string): Promise<Skill> {
     .filter((entry) => !entry.isDirectory() && TEXT_FILE.test(entry.name))
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)).replaceAll(sep, '/'))
     .filter((path) => path !== main && !/(^|\/)\./.test(path))
-    .sort();
+    // The same names in the same order, and so the same hash, however the system stores accents.
+    .map((path) => [path.normalize('NFC'), path] as const)
+    .sort(([one], [other]) => (one < other ? -1 : 1));
   const skill: Skill = { ...split(await read(main)), files: {} };
   let length = skill.instructions.length;
-  for (const path of others) {
-    skill.files[path] = await read(path);
-    length += skill.files[path].length;
+  for (const [shownAs, path] of others) {
+    skill.files[shownAs] = await read(path);
+    length += skill.files[shownAs].length;
   }
   if (length > MAX_SKILL_LENGTH) throw new Error(`it has ${length} characters, and the limit is ${MAX_SKILL_LENGTH}`);
   return skill;

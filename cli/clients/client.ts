@@ -56,12 +56,24 @@ export class Declined extends CommandError {
   }
 }
 
-async function refusalIn(response: Response): Promise<CommandError> {
+/** A request whose answer was lost may have started a run or made a key. */
+export const afterLostAnswer = (method: string): string =>
+  method === 'GET' ? 'Try again.' : 'The request may have taken effect: check before you repeat it.';
+
+/** API Gateway and proxies answer by themselves when they throttle, or when what is behind them fails. */
+function foreignAnswer(status: number, method: string): Declined {
+  if (status === 429) return new Declined('throttled', 'There are too many requests (429). Try again soon.', status);
+  if (status >= 500) {
+    const message = `The gateway got no answer from Stepwell (${status}). ${afterLostAnswer(method)}`;
+    return new Declined('unavailable', message, status);
+  }
+  return new Declined('unexpected_answer', `The answer (${status}) is not Stepwell's. Check the URL.`, status);
+}
+
+async function refusalIn(response: Response, method: string): Promise<CommandError> {
   const { status } = response;
   const text = await response.text();
-  if (!hasType(response, 'application/problem+json')) {
-    return new Declined('unexpected_answer', `The answer (${status}) is not Stepwell's. Check the URL.`, status);
-  }
+  if (!hasType(response, 'application/problem+json')) return foreignAnswer(status, method);
   const { code, detail } = parseJson(text) as { code: string; detail: string };
   return new Declined(code, detail, status, status < 500 || code === 'paused' ? EXIT.usage : EXIT.failure);
 }
@@ -91,7 +103,7 @@ export class Client {
       as,
     };
     const response = await this.#transport.send(request);
-    if (!response.ok || !hasType(response, 'application/json')) throw await refusalIn(response);
+    if (!response.ok || !hasType(response, 'application/json')) throw await refusalIn(response, method);
     return parseJson(await response.text()) as T;
   }
 
@@ -103,7 +115,7 @@ export class Client {
       body: stringifyJson(body),
     };
     const response = await this.#transport.send({ ...request, streams: true });
-    if (!response.ok) throw await refusalIn(response);
+    if (!response.ok) throw await refusalIn(response, 'POST');
     return response;
   }
 
@@ -112,7 +124,7 @@ export class Client {
     if (response.ok) return new Uint8Array(await response.arrayBuffer());
     const location = response.status === 302 && response.headers.get('location');
     if (location) return transfer(location);
-    throw await refusalIn(response);
+    throw await refusalIn(response, 'GET');
   }
 
   async *each<T>(path: string, query: CallOptions['query'] = {}, as?: string): AsyncGenerator<T> {

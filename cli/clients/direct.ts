@@ -7,7 +7,7 @@ import { messageOf } from '../../shared/values/errors.ts';
 import { clientOptions, type Target } from '../aws/stage.ts';
 import { CommandError } from '../errors.ts';
 import { EXIT } from '../output.ts';
-import type { Outgoing, Transport } from './client.ts';
+import { afterLostAnswer, type Outgoing, type Transport } from './client.ts';
 
 function eventOf({ config }: Target, { method, path, headers, body }: Outgoing): DirectRequest {
   return {
@@ -42,7 +42,7 @@ function explain({ name, region, apiFunction }: Target, { method }: Outgoing, er
       'Lambda is at its concurrency limit, and did not take the request. Try again.',
     );
   }
-  const next = method === 'GET' ? 'Try again.' : 'The request may have taken effect: check before you repeat it.';
+  const next = afterLostAnswer(method);
   return new CommandError('unreachable', `The function ${apiFunction} did not answer (${messageOf(error)}). ${next}`);
 }
 

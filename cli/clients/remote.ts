@@ -1,8 +1,14 @@
 import { messageOf, Refusal } from '../../shared/values/errors.ts';
 import { CommandError } from '../errors.ts';
-import type { Outgoing, Transport } from './client.ts';
+import { afterLostAnswer, type Outgoing, type Transport } from './client.ts';
 
 const TIMEOUT_MS = 60_000;
+
+/** It timed out or was cut off, so it may have arrived. */
+function wasInterrupted(cause: unknown): boolean {
+  const { name, code = '' } = cause as NodeJS.ErrnoException;
+  return name === 'TimeoutError' || ['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE'].includes(code);
+}
 
 export async function sendOverHttp(base: string, request: Outgoing, added: Record<string, string>): Promise<Response> {
   const { method, path, headers, body } = request;
@@ -10,8 +16,9 @@ export async function sendOverHttp(base: string, request: Outgoing, added: Recor
   try {
     return await fetch(base + path, { method, headers: { ...headers, ...added }, body, redirect: 'manual', signal });
   } catch (error) {
-    const cause = messageOf((error as Error).cause ?? error);
-    throw new CommandError('unreachable', `${base} did not answer (${cause}). Check that Stepwell is served there.`);
+    const cause = (error as Error).cause ?? error;
+    const next = wasInterrupted(cause) ? afterLostAnswer(method) : 'Check that Stepwell is served there.';
+    throw new CommandError('unreachable', `${base} did not answer (${messageOf(cause)}). ${next}`);
   }
 }
 

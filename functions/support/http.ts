@@ -61,7 +61,7 @@ function acceptsGzip({ headers }: Request): boolean {
 function answerTooLarge(compressed: boolean): HttpResult {
   const remedy = compressed ? 'Ask for less at once, with a smaller `limit`.' : 'Send `Accept-Encoding: gzip`.';
   const detail = `The answer is larger than the 6 MB that Lambda returns. ${remedy}`;
-  const body = JSON.stringify({ type: 'about:blank', title: 'Not Acceptable', status: 406, detail });
+  const body = JSON.stringify({ type: 'about:blank', title: 'Not Acceptable', status: 406, code: 'too_large', detail });
   return { statusCode: 406, headers: { 'content-type': 'application/problem+json' }, body, isBase64Encoded: false };
 }
 

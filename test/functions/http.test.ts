@@ -30,4 +30,5 @@ test('a larger answer is compressed, or refused with the remedy', async () => {
   expect(gunzipSync(Buffer.from(result.body, 'base64')).toString() === text).toBe(true);
   const refused = await resultOf(asking('identity'), new Response(text));
   expect(refused).toMatchObject({ statusCode: 406, body: expect.stringContaining('Accept-Encoding: gzip') });
+  expect(JSON.parse(refused.body).code).toBe('too_large');
 });

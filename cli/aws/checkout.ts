@@ -1,20 +1,15 @@
-import pLimit from 'p-limit';
-import type { AgentDetailView, AgentView } from '../../shared/api/views.ts';
+import type { AgentDetailView } from '../../shared/api/views.ts';
 import type { Release } from '../../shared/definition/release.ts';
-import { Client, route } from '../clients/client.ts';
+import { Client } from '../clients/client.ts';
 import { directTransport } from '../clients/direct.ts';
 import { CommandError } from '../errors.ts';
 import { EXIT, note } from '../output.ts';
+import { readAgents } from '../read-agents.ts';
 import type { Target } from './stage.ts';
 
-/** A new account may have as few as ten Lambdas at once, which its runs need too. */
-const READS_AT_ONCE = 3;
-
 async function deployedAgents(target: Target): Promise<AgentDetailView[]> {
-  const client = new Client(directTransport(target));
-  const read = ({ name }: AgentView): Promise<AgentDetailView> => client.call('GET', route`/v1/agents/${name}`);
   try {
-    return await pLimit(READS_AT_ONCE).map((await client.listAll<AgentView>('/v1/agents')).items, read);
+    return await readAgents(new Client(directTransport(target)));
   } catch (error) {
     if (!(error instanceof CommandError)) throw error;
     if (error.code === 'not_deployed') return [];

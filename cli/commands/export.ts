@@ -4,13 +4,12 @@ import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { hasCode } from '../../shared/platform/local/files.ts';
 import { Refusal } from '../../shared/values/errors.ts';
-import type { FileReference } from '../../shared/values/file.ts';
 import { sha256 } from '../../shared/workspace/ids.ts';
-import { type Client, route } from '../clients/client.ts';
+import type { Client } from '../clients/client.ts';
 import { withClient } from '../clients/connect.ts';
 import { asText, type CommonOptions, jsonLines, type Result } from '../output.ts';
 import { readExport } from '../read-export.ts';
-import { saverIn } from './download.ts';
+import { readRunFile, runFiles, saverIn } from '../run-files.ts';
 
 const EXPORT_FORMAT = 1;
 
@@ -26,8 +25,7 @@ function beside(folder: string): Keep {
 async function documentOf(client: Client, id: string, keep: Keep): Promise<object> {
   const run = await readExport(client, id);
   const files: object[] = [];
-  for (const file of (await client.listAll<FileReference>(route`/v1/runs/${id}/files`, { limit: 200 })).items) {
-    const bytes = await client.download(route`/v1/runs/${id}/files/${file.id}`);
+  for await (const [file, bytes] of runFiles(client, id)) {
     files.push({ ...file, sha256: sha256(bytes), ...(await keep(file.name, bytes)) });
   }
   return { format: EXPORT_FORMAT, ...run, files };
@@ -63,7 +61,7 @@ async function exportAsTest(client: Client, id: string, folder: string | undefin
   const { caseOf, caseText } = await import('../testing/from-run.ts');
   const keep = folder === undefined ? inline : beside(folder);
   const testCase = await caseOf(await readExport(client, id), async (file) =>
-    keep(file.name, await client.download(route`/v1/runs/${id}/files/${file.id}`)),
+    keep(file.name, await readRunFile(client, id, file)),
   );
   const text = caseText(testCase);
   if (folder === undefined) return { json: testCase, lines: text.trimEnd().split('\n') };

@@ -1,12 +1,12 @@
-import pLimit from 'p-limit';
 import type { AgentDetailView, AgentView } from '../../shared/api/views.ts';
 import type { Release } from '../../shared/definition/release.ts';
 import { readReleases } from '../../shared/releases/release-files.ts';
 import { Refusal } from '../../shared/values/errors.ts';
-import { type Client, route } from '../clients/client.ts';
+import { route } from '../clients/client.ts';
 import { withClient } from '../clients/connect.ts';
 import { organizationFolder } from '../organization-folder.ts';
 import { type CommonOptions, note, type Result, table } from '../output.ts';
+import { readAgents } from '../read-agents.ts';
 
 interface Row {
   agent: string;
@@ -18,12 +18,8 @@ interface Row {
   registeredAt: string | null;
 }
 
-/** A new account may have as few as ten Lambdas at once, which its runs need too. */
-const READS_AT_ONCE = 3;
-
-async function registeredRows(client: Client, agents: AgentView[]): Promise<Row[]> {
-  const read = ({ name }: AgentView): Promise<AgentDetailView> => client.call('GET', route`/v1/agents/${name}`);
-  return (await pLimit(READS_AT_ONCE).map(agents, read)).flatMap(({ name, live, paused, releases }) =>
+function registeredRows(agents: AgentDetailView[]): Row[] {
+  return agents.flatMap(({ name, live, paused, releases }) =>
     releases.map((release) => ({
       agent: name,
       ...release,
@@ -58,8 +54,8 @@ function cells({ agent, version, hash, live, paused, registeredAt }: Row): strin
 export function list(options: CommonOptions, agent?: string): Promise<Result> {
   const isAsked = (name: string): boolean => agent === undefined || name === agent;
   return withClient(options, 'recordsOnly', async (client) => {
-    const agents = (await client.listAll<AgentView>('/v1/agents')).items.filter(({ name }) => isAsked(name));
-    const registered = await registeredRows(client, agents);
+    const agents = await readAgents(client, agent);
+    const registered = registeredRows(agents);
     const local = options.stage === undefined ? [] : await readReleases(await organizationFolder(options));
     const items = [...registered, ...undeployedRows(local, registered)]
       .filter((row) => isAsked(row.agent))

@@ -51,6 +51,12 @@ export function allow(actions: string[], resources: string[], equals?: Record<st
   return new PolicyStatement({ actions, resources, conditions: equals && { StringEquals: equals } });
 }
 
+/** For a function that may open no other secret. */
+export function allowSecret({ key }: Data, name: string): PolicyStatement {
+  const context = { 'kms:EncryptionContext:purpose': 'secret', 'kms:EncryptionContext:name': name };
+  return allow(['kms:Decrypt'], [key.keyArn], context);
+}
+
 /** For the `ai` function: nothing unless the stage has a Bedrock connection, and then only in its regions. */
 export function bedrockStatements(scope: Construct, { connections = {} }: Config): PolicyStatement[] {
   const projects = Object.values(connections).flatMap((connection) =>

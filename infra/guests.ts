@@ -26,7 +26,7 @@ export function addGuests(
       for (const statement of bedrockStatements(scope, config)) functions.ai.addToRolePolicy(statement);
       return {
         config,
-        releases: releases.toSorted((one, other) => Number(one.version) - Number(other.version)),
+        releases,
         knowledge: createKnowledgeAssets(scope, functions.register, knowledge),
       };
     }),

@@ -1,17 +1,15 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { RemovalPolicy, Stage } from 'aws-cdk-lib';
+import { RemovalPolicy } from 'aws-cdk-lib';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
-import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { CfnVectorBucket } from 'aws-cdk-lib/aws-s3vectors';
 import type { Construct } from 'constructs';
 import type { Registration } from '../functions/support/registration.ts';
 import type { Config } from '../shared/definition/config.ts';
 import { VECTORS_VARIABLE } from '../shared/platform/aws/environment.ts';
+import { assetOf } from './assets.ts';
 import type { Data } from './data.ts';
 import type { Deployment } from './deployment.ts';
 import type { Functions } from './functions.ts';
-import { allow } from './grants.ts';
+import { allow, allowSecret } from './grants.ts';
 
 const VECTOR_ACTIONS = {
   ai: ['QueryVectors'],
@@ -27,10 +25,7 @@ export function createKnowledgeAssets(
   bases: Deployment['knowledge'],
 ): Registration['knowledge'] {
   return bases.map(({ base, files, bytes }, at) => {
-    const path = join((Stage.of(scope) as Stage).outdir, `knowledge.${scope.node.addr}.${at}.pack`);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, bytes);
-    const asset = new Asset(scope, `Knowledge-${base}`, { path });
+    const asset = assetOf(scope, `Knowledge-${base}`, `knowledge.${scope.node.addr}.${at}.pack`, bytes);
     // A rollback reads the asset before this one.
     if (at === 0) register.addToRolePolicy(allow(['s3:GetObject'], [asset.bucket.arnForObjects('*.pack')]));
     return { base, files, key: asset.s3ObjectKey };
@@ -59,11 +54,7 @@ export function addVectors(scope: Construct, configs: Config[], data: Data, func
   // These two open no other secret.
   for (const connection of new Set(used)) {
     if (!connection || !('apiKey' in connection) || !connection.apiKey) continue;
-    const context = {
-      'kms:EncryptionContext:purpose': 'secret',
-      'kms:EncryptionContext:name': connection.apiKey.secret,
-    };
     for (const lambda of [functions.api, functions.recovery])
-      lambda.addToRolePolicy(allow(['kms:Decrypt'], [data.key.keyArn], context));
+      lambda.addToRolePolicy(allowSecret(data, connection.apiKey.secret));
   }
 }

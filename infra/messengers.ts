@@ -2,15 +2,14 @@ import type { Construct } from 'constructs';
 import { approvalsSlackOf, type Config } from '../shared/definition/config.ts';
 import type { Release } from '../shared/definition/release.ts';
 import type { Functions } from './functions.ts';
-import { allow, GRANTS, type GrantTargets, statementsFor } from './grants.ts';
+import { allowSecret, GRANTS, type GrantTargets, statementsFor } from './grants.ts';
 
 /** Whatever can run a step, end a run or take an answer may be the one to send a reply or a message. */
 const REPLYING = ['flow', 'code', 'connector', 'ai', 'recovery', 'api', 'ingress'] as const;
 
 function grantSecret(secret: string, functions: Functions, { data }: GrantTargets): void {
-  const context = { 'kms:EncryptionContext:purpose': 'secret', 'kms:EncryptionContext:name': secret };
   for (const name of REPLYING.filter((each) => !GRANTS[each].includes('openSecrets'))) {
-    functions[name].addToRolePolicy(allow(['kms:Decrypt'], [data.key.keyArn], context));
+    functions[name].addToRolePolicy(allowSecret(data, secret));
   }
 }
 

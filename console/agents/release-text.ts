@@ -1,11 +1,9 @@
 import type { AgentNode, Scope } from '../../shared/definition/agent.ts';
 import type { Bundle } from '../../shared/definition/release.ts';
 import { isJsonObject, stringifyJson } from '../../shared/values/json.ts';
+import { mapValues } from '../map-values.ts';
 
 // A release as text to read and compare, laid out like an agent's file. It is not meant to be loaded again.
-
-const mapValues = <From, To>(map: Record<string, From>, change: (value: From) => To): Record<string, To> =>
-  Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
 
 const scopeOf = ({ start, nodes }: Scope): object => ({ start, nodes: mapValues(nodes, nodeOf) });
 

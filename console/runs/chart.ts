@@ -1,4 +1,5 @@
 import type { Agent, AgentNode, Scope } from '../../shared/definition/agent.ts';
+import { mapValues } from '../map-values.ts';
 
 /** The graph goes by id, so here a node whose id an earlier scope has used is named in full. */
 export interface Chart {
@@ -9,9 +10,6 @@ export interface Chart {
 
 /** The same for every occurrence of a node: `bills.post` for `bills[3].post`. */
 export const placeOf = (path: string): string => path.replace(/\[\d*\]/g, '');
-
-const mapValues = <From, To>(record: Record<string, From>, change: (value: From, key: string) => To) =>
-  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 
 export function chartOf(agent: Agent): Chart {
   const places: Chart['places'] = new Map();

@@ -2,11 +2,14 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { dirname, join, sep } from 'node:path';
 import { parseArgs } from 'node:util';
 import Database from 'libsql';
+import pLimit from 'p-limit';
 import { packageRoot } from '../../shared/platform/package-root.ts';
 import { messageOf } from '../../shared/values/errors.ts';
 import { type Bundle, bundles } from './bundles.ts';
 
 const LOCK_WAIT_MS = 300_000;
+/** All of them at once take gigabytes, and an install from git builds on the user's machine. */
+const BUNDLES_AT_ONCE = 3;
 const dist = join(packageRoot(), 'dist');
 const scratch = join(packageRoot(), '.cache');
 
@@ -55,6 +58,6 @@ async function write({ folder, isAsset, make }: Bundle): Promise<string[]> {
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { clean: { type: 'boolean' } } });
 const chosen = bundles().filter(({ folder }) => positionals.length === 0 || positionals.includes(folder));
 const held = lock();
-const written = await Promise.all(chosen.map(write));
+const written = await pLimit(BUNDLES_AT_ONCE).map(chosen, write);
 if (values.clean && positionals.length === 0 && !process.exitCode) prune(dist, written.flat());
 held.close();

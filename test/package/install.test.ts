@@ -91,7 +91,10 @@ describe.each(Object.keys(SOURCES))('an install from %s', (source) => {
       printed += chunk;
     });
     const url = await until('dev to start', () => /(http:\/\/127\.0\.0\.1:\d+)\s/.exec(printed)?.[1]);
-    const page = await (await fetch(`${url}/console`)).text();
+    const signIn = await until("the console's address", () => /(http:\S+\/console\/\S+)\s/.exec(printed)?.[1]);
+    const { headers } = await fetch(signIn, { redirect: 'manual' });
+    const cookie = headers.get('set-cookie').split(';')[0];
+    const page = await (await fetch(new URL(headers.get('location'), url), { headers: { cookie } })).text();
     const script = await fetch(url + /<script[^>]* src="([^"]+)"/.exec(page)[1]);
     expect([script.status, script.headers.get('content-type')]).toEqual([200, expect.stringContaining('javascript')]);
     expect((await script.text()).length).toBeGreaterThan(1000);

@@ -40,7 +40,7 @@ test('the tutorial works as printed', async () => {
   const page = await readFile('docs/tutorial.md', 'utf8');
   const [install, ...blocks] = page.matchAll(/^```(\w+)\n([\s\S]*?)^```/gm);
   // `npm run test:slow` has just done the first, and the second would change the machine's own Node.
-  expect(install[2]).toBe('npm run setup\nnpm link\n');
+  expect(install[2]).toBe('npm run setup\nnpm link --ignore-scripts\n');
   const terminal = await openTerminal();
   let last;
   for (const [, language, text] of blocks) {

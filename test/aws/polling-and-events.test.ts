@@ -1,11 +1,9 @@
-import { GetScheduleCommand, ListSchedulesCommand, SchedulerClient } from '@aws-sdk/client-scheduler';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { sample } from '../functions/lambda.ts';
 import { startDestination } from '../support/destination.ts';
 import { echoing, INBOX_TOKEN, inboxAt, messages, outputIds, polling, runsOf } from '../support/polling.ts';
 import { openStage } from '../support/stage.ts';
 import { motoHost } from './host/index.ts';
-import { call } from './host/lambda.ts';
 import { putOnBus } from './host/rules.ts';
 
 const filing = (suffix) => echoing({ type: 'event', pattern: { detail: { object: { key: [{ suffix }] } } } });
@@ -27,15 +25,8 @@ beforeAll(async () => {
 afterAll(() => stage?.close().finally(server.close));
 
 it('a poll opens its secret, and m1 and m3, then m1, m2 and m3, give three runs', async () => {
-  const { account } = stage.host;
-  const scheduler = new SchedulerClient(account.client);
   server.answer('/messages', messages(['m1', 'm3'], { sync: 'a' }), messages(['m1', 'm2', 'm3']));
-  for (let ticks = 0; ticks < 2; ticks += 1) {
-    const { Schedules } = await scheduler.send(new ListSchedulesCommand({}));
-    const timers = await Promise.all(Schedules.map((one) => scheduler.send(new GetScheduleCommand(one))));
-    const [tick] = timers.map(({ Target }) => JSON.parse(Target.Input)).sort((a, b) => b.at - a.at);
-    await call(account.functions.get(timers[0].Target.Arn.split(':').at(-1)), tick);
-  }
+  for (let ticks = 0; ticks < 2; ticks += 1) await stage.host.tick('inbox');
   expect(await outputIds(stage, 'inbox')).toEqual(['m1', 'm2', 'm3']);
   expect(server.received('/messages')[1]).toMatchObject({
     url: '/messages?since=a',

@@ -11,6 +11,7 @@ import { flowScenarios } from './flow.ts';
 import { formScenarios } from './forms.ts';
 import { gateScenarios } from './gates.ts';
 import { invoiceScenarios } from './invoice.ts';
+import { jobScenarios } from './jobs.ts';
 import { knowledgeScenarios } from './knowledge.ts';
 import { mcpScenarios } from './mcp.ts';
 import { messengerScenarios } from './messengers.ts';
@@ -44,6 +45,7 @@ export const SCENARIOS = [
   formScenarios,
   chatPageScenarios,
   invoiceScenarios,
+  jobScenarios,
   writeScenarios,
   workspaceToolScenarios,
   releaseScenarios,

@@ -18,7 +18,7 @@ const textOfFiles = (folder, recursive) =>
 /** For `openStage`. It serves releases and no drafts, as AWS does. `options` go to `openHost`. */
 export const embeddedHost =
   (options = {}) =>
-  async (dir) => {
+  async (dir, { ticking } = {}) => {
     const dataDir = dataFolder(dir);
     const logged = [];
     const noted = [];
@@ -36,7 +36,7 @@ export const embeddedHost =
     }
 
     async function open() {
-      host = await openHost({ dataDir, publicUrl, log, ...options });
+      host = await openHost({ dataDir, publicUrl, log, ticking, ...options });
       const define = host.engine.define.bind(host.engine);
       host.engine.define = (name, machine) => {
         expectValidMachine(machine);
@@ -60,6 +60,21 @@ export const embeddedHost =
       },
       fetch: async (path, init) => host.app.request(path, init),
       admin: async (path, init) => host.app.request(path, init, { caller: { organization: 'acme' } }),
+      /** Sends a message to the SMTP listener that `dev` runs. */
+      async receiveMail(raw, to) {
+        const { listenForMail } = await import('../../cli/dev/smtp.ts');
+        const { createTransport } = await import('nodemailer');
+        const smtp = await listenForMail(host.backend, () => ({ first: 'acme', guests: new Map() }), 0);
+        const transport = createTransport({ host: '127.0.0.1', port: smtp.port });
+        await transport.sendMail({ envelope: { from: 'sender@example.com', to }, raw }).finally(() => smtp.close());
+      },
+      /** Fires the agent's next schedule or poll now. The host must be `ticking`. */
+      async tick(agent) {
+        const { readNextTick } = await import('../../shared/runs/next-tick.ts');
+        const { fireTick } = await import('../../shared/triggers/ticks.ts');
+        const owner = { organization: 'acme', agent };
+        await fireTick(host.backend, { ...owner, at: (await readNextTick(host.backend, owner)).value.at }, 0);
+      },
       rawMails() {
         const folder = mailFolder(dataDir);
         const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.eml')) : [];

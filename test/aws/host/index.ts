@@ -14,6 +14,7 @@ import { announceStatus, fireSchedules } from './rules.ts';
 import { createStack } from './stack.ts';
 import { synthesize } from './synth.ts';
 import { tracesIn } from './traces.ts';
+import { fireNextTick, receiveMail } from './triggers.ts';
 
 function expectGranted(calls) {
   const refused = calls.filter(({ allowed }) => !allowed);
@@ -70,6 +71,8 @@ export const motoHost =
       url: gateway.url,
       fetch: (path, init) => fetch(gateway.url + path, { redirect: 'manual', ...init }),
       rawMails: account.rawMails,
+      receiveMail: (raw, to) => receiveMail(deployed, raw, to),
+      tick: (agent) => fireNextTick(deployed, agent),
       traces: () => tracesIn(account),
       sweep: (aheadMs = 0) => fireSchedules(deployed, aheadMs),
       announce: (executionArn) => announceStatus(deployed, executionArn),

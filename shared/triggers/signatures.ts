@@ -24,8 +24,9 @@ interface Scheme {
 }
 
 const TOLERANCE_MS = 5 * 60_000;
+/** An idempotency token is no credential: it names the delivery. */
 const HIDDEN_HEADER =
-  /signature|hmac|auth(?!or(?!iz))|cookie|secret|password|credential|(api|access|subscription)[-_]?key|token$/;
+  /signature|hmac|auth(?!or(?!iz))|cookie|secret|password|credential|(api|access|subscription)[-_]?key|(?<!idempotency-)token$/;
 const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}(?:==)?|[A-Za-z\d+/]{3}=?)?$/;
 
 const refuse = (message: string) => new Refusal('unauthenticated', message);

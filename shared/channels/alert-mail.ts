@@ -15,10 +15,12 @@ interface Alert {
 
 export async function sendAlert(backend: Backend, { organization, subject, paragraphs }: Alert): Promise<void> {
   const config = await readConfig(backend, organization);
-  const to = alertRecipients(config).slice(0, MAX_RECIPIENTS);
-  if (to.length === 0) return;
+  const recipients = alertRecipients(config);
   const text = `${paragraphs.join('\n\n')}\n`;
-  await backend.mail.send({ from: senderOf(config), to, subject, text, headers: AUTOMATIC_HEADERS });
+  for (let at = 0; at < recipients.length; at += MAX_RECIPIENTS) {
+    const to = recipients.slice(at, at + MAX_RECIPIENTS);
+    await backend.mail.send({ from: senderOf(config), to, subject, text, headers: AUTOMATIC_HEADERS });
+  }
 }
 
 export function mailAlert(backend: Backend, run: Run, title: string, paragraphs: string[]): Promise<void> {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunView } from '../shared/api/views.ts';
-import type { Client } from './clients/client.ts';
+import { type Client, Declined } from './clients/client.ts';
+import { CommandError } from './errors.ts';
 import { type CommonOptions, EXIT, jsonLines, note, type Result } from './output.ts';
 import { Progress } from './progress.ts';
 import { readPage, runDocument, wholeRun } from './read-run.ts';
@@ -13,6 +14,25 @@ const LONG_RUN_POLL_SECONDS = 1;
 const FOLLOWED_TIMER_MS = 15 * 60_000;
 const SHOWN_WAITS = 10;
 
+const BACK_OFFS_MS = [500, 1000, 2000, 4000, 8000];
+
+const mayPass = (error: unknown): boolean =>
+  (error instanceof CommandError && error.code === 'throttled') ||
+  (error instanceof Declined && [429, 502, 503, 504].includes(error.status));
+
+/** The run goes on whether or not a poll is answered, so one that is turned away is made again. */
+async function patiently(read: () => Promise<RunView>): Promise<RunView> {
+  for (const ms of BACK_OFFS_MS) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!mayPass(error)) throw error;
+      await sleep(ms);
+    }
+  }
+  return read();
+}
+
 const resumesSoon = ({ resumesAt }: RunView): boolean =>
   resumesAt !== undefined && Date.parse(resumesAt) - Date.now() <= FOLLOWED_TIMER_MS;
 
@@ -23,14 +43,15 @@ async function watch(client: Client, started: RunView, progress: Progress): Prom
   for (let page = started; ; ) {
     const sleeping = resumesSoon(page);
     const caughtUp = page.stepsCursor === null;
-    if (caughtUp && page.status !== 'running' && !sleeping) return cursor ? readPage(client, page.id) : page;
+    if (caughtUp && page.status !== 'running' && !sleeping)
+      return cursor ? patiently(() => readPage(client, started.id)) : page;
     note(...progress.linesFor(page.steps));
     if (sleeping && !announced) note(`… waiting until ${page.resumesAt}`);
     announced = sleeping;
     cursor = page.stepsCursor ?? cursor;
     if (caughtUp && sleeping) await sleep(LONG_RUN_POLL_SECONDS * 1000);
     const waitSeconds = cursor ? LONG_RUN_POLL_SECONDS : POLL_SECONDS;
-    page = await readPage(client, page.id, cursor, caughtUp ? waitSeconds : undefined);
+    page = await patiently(() => readPage(client, started.id, cursor, caughtUp ? waitSeconds : undefined));
   }
 }
 
@@ -41,7 +62,7 @@ export async function followRun(client: Client, started: RunView): Promise<RunVi
   do first = await watch(client, first, progress);
   while (first.status === 'running');
   // Items end out of order, so some steps have landed on pages that were passed.
-  const run = await wholeRun(client, first);
+  const run = await patiently(() => wholeRun(client, first));
   const waiting = run.steps.filter(({ status }) => status === 'waiting').slice(0, SHOWN_WAITS);
   note(...progress.linesFor(run.steps), ...progress.closingLines(), ...waiting.flatMap(stepLines));
   return run;

@@ -27,7 +27,11 @@ export function decodeText(bytes: Buffer): string {
 }
 
 export function unreadable(name: string, error: unknown): Refusal {
-  const causes: Record<string, string> = { ENOENT: 'There is no such file.', EISDIR: 'It is a folder.' };
+  const causes: Record<string, string> = {
+    ENOENT: 'There is no such file.',
+    EISDIR: 'It is a folder.',
+    ERR_ENCODING_INVALID_ENCODED_DATA: 'It is not UTF-8 text. Save it as UTF-8.',
+  };
   const cause = causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
   return new Refusal('invalid', `Cannot read ${name}. ${cause}`);
 }

@@ -1,5 +1,6 @@
-import type { AgentView } from '../../shared/api/views.ts';
+import type { AgentView, KeyView } from '../../shared/api/views.ts';
 import type { Release } from '../../shared/definition/release.ts';
+import { keyStatus } from '../../shared/values/key-status.ts';
 import type { Target } from '../aws/stage.ts';
 import type { Client } from '../clients/client.ts';
 import { ok, type Verdict, warning } from './findings.ts';
@@ -30,8 +31,9 @@ export async function checkStageSecrets(target: Target, client: Client, releases
 }
 
 export async function checkKeys(target: Target, client: Client): Promise<Verdict> {
-  const { items } = await client.listAll<{ revokedAt: string | null }>('/v1/keys');
-  if (items.some(({ revokedAt }) => revokedAt === null)) return ok('There is an API key.');
+  const { items } = await client.listAll<KeyView>('/v1/keys');
+  if (items.some((key) => keyStatus(key) === 'Active')) return ok('There is an API key.');
   const member = target.config.members.find(({ role }) => role === 'owner')?.email ?? 'EMAIL';
-  return warning(`There is no API key yet. Run \`stepwell keys create --member ${member} ${optionsFor(target)}\`.`);
+  const lack = items.length > 0 ? 'Every API key has expired or been revoked.' : 'There is no API key yet.';
+  return warning(`${lack} Run \`stepwell keys create --member ${member} ${optionsFor(target)}\`.`);
 }

@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { KeyView } from '../../shared/api/views.ts';
+import { keyStatus } from '../../shared/values/key-status.ts';
 import { api, path } from '../api/client.ts';
 import { usePages } from '../api/queries.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -11,11 +12,6 @@ import { Empty } from '../ui/states.tsx';
 import { type Column, PagedTable } from '../ui/table.tsx';
 import { type MadeKey, NewKey, ShownOnce } from './new-key.tsx';
 import { actionColumn, SectionHead } from './section.tsx';
-
-function statusOf({ revokedAt, expiresAt }: KeyView): 'Revoked' | 'Expired' | 'Active' {
-  if (revokedAt) return 'Revoked';
-  return expiresAt && Date.parse(expiresAt) <= Date.now() ? 'Expired' : 'Active';
-}
 
 const COLUMNS: Column<KeyView>[] = [
   {
@@ -33,7 +29,7 @@ const COLUMNS: Column<KeyView>[] = [
   { title: 'Expires', className: 'roomy', cell: ({ expiresAt }) => (expiresAt ? <Time iso={expiresAt} /> : 'Never') },
   {
     title: 'Status',
-    cell: (key) => <Badge tone={statusOf(key) === 'Active' ? 'good' : 'plain'}>{statusOf(key)}</Badge>,
+    cell: (key) => <Badge tone={keyStatus(key) === 'Active' ? 'good' : 'plain'}>{keyStatus(key)}</Badge>,
   },
 ];
 
@@ -42,7 +38,7 @@ export function Keys(): ReactNode {
   const [made, setMade] = useState<MadeKey>();
   const [revoking, setRevoking] = useState<KeyView>();
   const revoke = (key: KeyView): ReactNode =>
-    statusOf(key) === 'Active' && (
+    keyStatus(key) === 'Active' && (
       <Button aria-label={`Revoke ${key.id}`} onClick={() => setRevoking(key)}>
         Revoke
       </Button>

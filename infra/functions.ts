@@ -8,6 +8,7 @@ import { WORKER_TIMEOUT_SECONDS } from '../shared/compiler/position.ts';
 import type { Config } from '../shared/definition/config.ts';
 import type { Variable } from '../shared/platform/aws/environment.ts';
 import { FUNCTIONS, type FunctionName, type OptionalFunction } from '../shared/platform/aws/names.ts';
+import { MEGABYTES } from '../shared/platform/aws/sizes.ts';
 import { packageRoot } from '../shared/platform/package-root.ts';
 import { SCRIPT_TIMEOUT_MS } from '../shared/sandbox/sandbox.ts';
 import { arnOf } from './arns.ts';
@@ -19,21 +20,20 @@ export type Functions = Record<FunctionName, Lambda>;
 /** API Gateway gives up after 30. */
 const HTTP_SECONDS = 29;
 
-/** 1,769 MB buys one whole processor. */
-const SIZES: Record<FunctionName | OptionalFunction, { megabytes: number; seconds: number }> = {
-  flow: { megabytes: 1024, seconds: WORKER_TIMEOUT_SECONDS },
-  code: { megabytes: 1024, seconds: WORKER_TIMEOUT_SECONDS },
-  connector: { megabytes: 1024, seconds: WORKER_TIMEOUT_SECONDS },
-  ai: { megabytes: 1024, seconds: WORKER_TIMEOUT_SECONDS },
-  sandbox: { megabytes: 1769, seconds: SCRIPT_TIMEOUT_MS / 1000 + 30 },
-  python: { megabytes: 2048, seconds: SCRIPT_TIMEOUT_MS / 1000 + 45 },
-  ingress: { megabytes: 1769, seconds: HTTP_SECONDS },
-  api: { megabytes: 1024, seconds: HTTP_SECONDS },
-  recovery: { megabytes: 512, seconds: 120 },
-  mail: { megabytes: 1024, seconds: 120 },
-  event: { megabytes: 512, seconds: 60 },
-  schedule: { megabytes: 1024, seconds: 120 },
-  register: { megabytes: 1024, seconds: 600 },
+const TIMEOUT_SECONDS: Record<FunctionName | OptionalFunction, number> = {
+  flow: WORKER_TIMEOUT_SECONDS,
+  code: WORKER_TIMEOUT_SECONDS,
+  connector: WORKER_TIMEOUT_SECONDS,
+  ai: WORKER_TIMEOUT_SECONDS,
+  sandbox: SCRIPT_TIMEOUT_MS / 1000 + 30,
+  python: SCRIPT_TIMEOUT_MS / 1000 + 45,
+  ingress: HTTP_SECONDS,
+  api: HTTP_SECONDS,
+  recovery: 120,
+  mail: 120,
+  event: 60,
+  schedule: 120,
+  register: 600,
 };
 
 /** EventBridge, CloudFormation and SES invoke these without waiting for the result. */
@@ -89,8 +89,8 @@ export function createFunction(
     architecture: Architecture.ARM_64,
     code,
     handler: 'index.handler',
-    memorySize: SIZES[name].megabytes,
-    timeout: Duration.seconds(SIZES[name].seconds),
+    memorySize: MEGABYTES[name],
+    timeout: Duration.seconds(TIMEOUT_SECONDS[name]),
     environment: {
       POWERTOOLS_SERVICE_NAME: serviceName(props.prefix),
       ...(name === 'sandbox' || name === 'python' ? {} : variables(scope, props)),

@@ -1,3 +1,5 @@
+import { MEGABYTES, WORKER_MEGABYTES } from '../../shared/platform/aws/sizes.ts';
+
 export const PRICE_LIST = { region: 'us-east-1', date: '2027-01-02', currency: 'USD' } as const;
 
 const A_MILLION = 1e-6;
@@ -44,5 +46,8 @@ export const ASSUMED_MS = {
   toolCall: 200,
 } as const;
 
-/** As infra/functions.ts sizes them. */
-export const GIGABYTES = { worker: 1, javascript: 1769 / 1024, python: 2 } as const;
+export const GIGABYTES: Record<'worker' | 'javascript' | 'python', number> = {
+  worker: WORKER_MEGABYTES / 1024,
+  javascript: MEGABYTES.sandbox / 1024,
+  python: MEGABYTES.python / 1024,
+};

@@ -5,7 +5,7 @@ import type { Start } from '../../shared/definition/test-case.ts';
 import { pathFrom } from '../../shared/releases/project-files.ts';
 import type { TriggerData } from '../../shared/runs/run.ts';
 import { startRun } from '../../shared/runs/start.ts';
-import { openUpload } from '../../shared/runs/uploads.ts';
+import { storeUpload } from '../../shared/runs/uploads.ts';
 import { authoredDedupe } from '../../shared/triggers/authored-dedupe.ts';
 import { Refusal } from '../../shared/values/errors.ts';
 import type { FileReference } from '../../shared/values/file.ts';
@@ -27,10 +27,9 @@ async function restoreUploads(
   folder: string,
   { uploads = [] }: Start,
 ): Promise<void> {
-  for (const { base64 = '', path, ...described } of uploads) {
+  for (const { base64 = '', path, id, name, type } of uploads) {
     const bytes = path ? await readUpload(pathFrom(folder, path)) : Buffer.from(base64, 'base64');
-    const { blob } = await openUpload(backend, config.organization, { ...described, size: bytes.length });
-    await backend.blobs.put(blob, bytes);
+    await storeUpload(backend, config.organization, { name, type, bytes }, { id });
   }
 }
 

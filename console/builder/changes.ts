@@ -12,14 +12,15 @@ import {
 } from '../../shared/definition/edit/index.ts';
 import type { Path } from '../../shared/definition/fault.ts';
 import { valueAt } from '../../shared/definition/shape.ts';
-import type { JsonObject } from '../../shared/values/json.ts';
+import { type JsonObject, objectOf } from '../../shared/values/json.ts';
 import type { Drawing } from '../graph/drawing.ts';
 import { allCards, TRIGGER } from '../graph/outline.ts';
 import type { Point, Positions } from '../graph/place.ts';
 import { stepLook } from '../graph/step-looks.ts';
+import { freeName } from './free-name.ts';
 import type { Version } from './history.ts';
 import type { Opening } from './opening.ts';
-import { mapOf, type Sketch, type Spot, sketchOf, typeOf } from './sketch.ts';
+import { type Sketch, type Spot, sketchOf, typeOf } from './sketch.ts';
 import type { Starter } from './starters.ts';
 
 // What each gesture makes of the text and the positions. Any of them may throw `EditRefused`.
@@ -49,13 +50,6 @@ function spotOf({ spots }: Sketch, key: string): Spot {
 
 const nodesOf = (sketch: Sketch, scope: string | undefined): Path =>
   scope === undefined ? ['nodes'] : [...spotOf(sketch, scope).path, 'nodes'];
-
-function freeName(wanted: string, taken: string[]): string {
-  const stem = taken.includes(wanted) ? wanted.replace(/\d+$/, '').slice(0, 55) : wanted;
-  let name = wanted;
-  for (let count = 2; taken.includes(name); count++) name = `${stem}${count}`;
-  return name;
-}
 
 const freeId = ({ spots }: Sketch, wanted: string): string =>
   freeName(
@@ -98,7 +92,7 @@ function placed({ layout, drawing }: Scene, key: string, { scope, position }: La
 }
 
 function setTrigger({ text, sketch }: Scene, node: JsonObject): Change {
-  const { type, next } = mapOf(sketch.written.trigger);
+  const { type, next } = objectOf(sketch.written.trigger);
   const value = next === undefined ? node : { ...node, next };
   return { text: type === node.type ? text : applyEdits(text, [{ set: ['trigger'], value }]), select: TRIGGER };
 }
@@ -151,7 +145,7 @@ export const CHANGES = {
   /** The copy is not wired, and the steps inside it get ids of their own. */
   duplicate({ text: before, sketch }: Scene, key: string): Change {
     const { path, name } = spotOf(sketch, key);
-    const { next: _next, ...node } = mapOf(valueAt(sketch.written, path));
+    const { next: _next, ...node } = objectOf(valueAt(sketch.written, path));
     const id = freeId(sketch, name);
     let text = applyEdits(before, addNode(sketch.written, path.with(-1, id), node));
     const count = allCards([spotOf(sketch, key).card]).length;

@@ -2,7 +2,7 @@ import type { Path } from '../../shared/definition/fault.ts';
 import { exitsOf } from '../../shared/definition/node.ts';
 import { valueAt } from '../../shared/definition/shape.ts';
 import { STEP_TYPES } from '../../shared/steps/index.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../shared/values/json.ts';
+import { isJsonObject, type Json, type JsonObject, objectOf } from '../../shared/values/json.ts';
 import { type Body, bodyLabel, type Card, ERROR_EXIT, keyer, ONLY_EXIT, TRIGGER } from '../graph/outline.ts';
 import { detailOf, stepLook, triggerLook } from '../graph/step-looks.ts';
 
@@ -29,10 +29,8 @@ export interface Sketch {
   spots: ReadonlyMap<string, Spot>;
 }
 
-export const mapOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
-
 export function typeOf(node: Json | undefined): string {
-  const { type } = mapOf(node);
+  const { type } = objectOf(node);
   return typeof type === 'string' ? type : '';
 }
 
@@ -71,12 +69,12 @@ export function sketchOf(written: JsonObject): Sketch {
   }
 
   function readScope(at: Path, start: Json | undefined, scope: string | undefined): Pick<Body, 'start' | 'cards'> {
-    const nodes = mapOf(valueAt(written, [...at, 'nodes']));
+    const nodes = objectOf(valueAt(written, [...at, 'nodes']));
     const keys = keysFor(Object.keys(nodes));
     const keyOf = (id: Json | undefined): string | undefined =>
       typeof id === 'string' && typeOf(nodes[id]) !== 'note' ? keys.get(id) : undefined;
     const cards = [...keys].map(([id, key]) => {
-      const [node, path] = [mapOf(nodes[id]), [...at, 'nodes', id]];
+      const [node, path] = [objectOf(nodes[id]), [...at, 'nodes', id]];
       const [exits, wires] = exitsAndWires(node);
       const next: Card['next'] = Object.fromEntries(
         wires.map(([exit, to]) => [exit, keyOf(to)]).filter(([, to]) => to !== undefined),
@@ -91,7 +89,7 @@ export function sketchOf(written: JsonObject): Sketch {
     return { start: keyOf(start), cards };
   }
 
-  const trigger = mapOf(written.trigger);
+  const trigger = objectOf(written.trigger);
   const wiring = { key: TRIGGER, exits: [ONLY_EXIT], next: {} };
   const look = triggerLook(typeOf(trigger));
   const card: Card = { ...wiring, title: 'Trigger', look, detail: detailOf(trigger), bodies: [] };

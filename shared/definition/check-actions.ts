@@ -1,6 +1,6 @@
-import { isJsonObject, type Json } from '../values/json.ts';
+import { isJsonObject, type Json, objectOf } from '../values/json.ts';
 import { schemaProblem } from '../values/schema.ts';
-import { listOf, objectOf } from '../vendors/rest/document.ts';
+import { listOf } from '../vendors/rest/document.ts';
 import type { HttpAction, HttpConnection } from '../vendors/rest/index.ts';
 import { accessBy, argumentOf, placeholdersIn } from '../vendors/rest/operation.ts';
 import { type Report, under } from './fault.ts';

@@ -1,3 +1,4 @@
+import { isWrite } from '../steps/http.ts';
 import type { Uses } from '../steps/step.ts';
 import { isJsonObject, type Json } from '../values/json.ts';
 import { isTemplate } from '../values/template.ts';
@@ -13,11 +14,9 @@ import type { Bundle } from './release.ts';
 import { suggest } from './suggest.ts';
 import { type Access, isKnownRead, mcpAccess, sourceOf, type ToolSource, toolNames } from './tools.ts';
 
-const READ_METHODS = ['GET', 'HEAD', 'OPTIONS'];
-
 /** A method that is not written out may be anything. */
 export const accessOfMethod = (method: Json | undefined): Access =>
-  typeof method === 'string' && !isTemplate(method) && READ_METHODS.includes(method.toUpperCase()) ? 'read' : 'write';
+  typeof method === 'string' && !isTemplate(method) && !isWrite(method) ? 'read' : 'write';
 
 /** By itself, without its bodies or children. */
 export function mayWrite({ type, settings }: AgentNode): boolean {

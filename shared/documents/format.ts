@@ -1,4 +1,5 @@
 import { fileTypeFromBuffer } from 'file-type';
+import type { FileContent } from '../values/file.ts';
 import { essenceOf } from '../values/media-type.ts';
 import { unreadable } from './limits.ts';
 import { mediaTypeOf } from './media-type.ts';
@@ -14,7 +15,7 @@ type Format = (typeof ATTACHED)[number] | 'office' | 'text';
 export const SUPPORTED = 'Send a PDF, docx, xlsx, CSV, HTML, text, PNG, JPEG, GIF or WebP file.';
 
 /** Content decides, since senders mislabel. Labels count only where a signature is missing or could be a word. */
-export async function formatOf(file: { name: string; type: string; bytes: Uint8Array }): Promise<Format> {
+export async function formatOf(file: FileContent): Promise<Format> {
   const found = await signatureOf(file.bytes);
   const attached = ATTACHED.find((type) => type === found?.mime.replace('apng', 'png'));
   if (attached) return attached;

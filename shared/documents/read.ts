@@ -1,23 +1,17 @@
 import { messageOf, StepError } from '../values/errors.ts';
-import { MAX_FILE_BYTES } from '../values/file.ts';
+import { type FileContent, MAX_FILE_BYTES } from '../values/file.ts';
 import { boundedCache } from '../values/memo.ts';
 import { sha256 } from '../workspace/ids.ts';
 import { checkLength, tooLarge, unreadable } from './limits.ts';
 
-export interface DocumentFile {
-  name: string;
-  type: string;
-  bytes: Uint8Array;
-}
-
 /** A PDF's `text` is for servers that take no PDFs, and is there only when every page has some. */
-export type DocumentContent = { text: string } | { attachment: DocumentFile; text?: string };
+export type DocumentContent = { text: string } | { attachment: FileContent; text?: string };
 
 /** What a model should be given for a file: all of it, or a `StepError` that says why not. */
-export const readDocument = (file: DocumentFile): Promise<DocumentContent> => reading(file, read);
+export const readDocument = (file: FileContent): Promise<DocumentContent> => reading(file, read);
 
 /** Checks the file's size, and names the file in whatever goes wrong. */
-export async function reading<T>(file: DocumentFile, reader: (file: DocumentFile) => Promise<T>): Promise<T> {
+export async function reading<T>(file: FileContent, reader: (file: FileContent) => Promise<T>): Promise<T> {
   try {
     if (file.bytes.length === 0) throw unreadable('is empty. Send the file again.');
     if (file.bytes.length > MAX_FILE_BYTES) throw tooLarge(`is larger than ${MAX_FILE_BYTES / 2 ** 20} MB`);
@@ -38,7 +32,7 @@ function parsedOnce<Text>(bytes: Uint8Array, parse: (bytes: Uint8Array) => Promi
   return recentTexts(sha256(bytes), () => parse(bytes)) as Promise<Text>;
 }
 
-async function read(file: DocumentFile): Promise<DocumentContent> {
+async function read(file: FileContent): Promise<DocumentContent> {
   const { formatOf } = await import('./format.ts');
   const format = await formatOf(file);
   if (format === 'office') return whole(await parsedOnce(file.bytes, (await import('./office.ts')).officeText));

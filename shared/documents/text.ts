@@ -1,5 +1,6 @@
 import { MIMEType } from 'node:util';
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
+import type { FileContent } from '../values/file.ts';
 import { essenceOf } from '../values/media-type.ts';
 import { unreadable } from './limits.ts';
 import { mediaTypeOf } from './media-type.ts';
@@ -10,7 +11,7 @@ const DECLARE_CHARSET = 'declare its encoding in its type, as in "text/csv; char
 const UNDECODED = /[\0\uFFFD]/;
 
 /** The text of a file that is text. Only HTML is converted; the rest stays as it was written, but for line ends. */
-export async function plainText(file: { name: string; type: string; bytes: Uint8Array }): Promise<string> {
+export async function plainText(file: FileContent): Promise<string> {
   const text = decodeText(file);
   const isLabelledHtml = [essenceOf(file.type), mediaTypeOf(file.name)].some((type) => HTML_TYPES.includes(type));
   return isLabelledHtml || HTML_START.test(text) ? (await import('./html.ts')).htmlText(text) : text;

@@ -1,13 +1,12 @@
 import { APIError } from 'openai';
 import type { CreateEmbeddingResponse } from 'openai/resources/embeddings';
 import { type Config, type Embedding, isEmbeddingConnection } from '../definition/config.ts';
+import { BASE_URLS } from '../models/base-urls.ts';
 import { openAiClient } from '../models/openai-client.ts';
 import { MAX_DIMENSIONS } from '../platform/ports.ts';
 import { messageOf, StepError } from '../values/errors.ts';
 import { scrub } from '../workspace/scrub.ts';
 import { readSecret, type SecretSource } from '../workspace/secrets.ts';
-
-const OPENAI_URL = 'https://api.openai.com/v1';
 
 export type Embed = (texts: string[], timeoutMs: number) => Promise<number[][]>;
 
@@ -37,7 +36,7 @@ export async function openEmbedder(
     throw failure(`stepwell.yaml has no openai or openai-compatible connection "${credentialId}" on this stage.`);
   }
   const apiKey = connection.apiKey ? await readSecret(source, config.organization, connection.apiKey.secret) : '';
-  const client = openAiClient({ baseUrl: connection.baseUrl ?? OPENAI_URL, apiKey });
+  const client = openAiClient({ baseUrl: connection.baseUrl ?? BASE_URLS.openai, apiKey });
   const headers = { authorization: apiKey ? `Bearer ${apiKey}` : null };
   return async (input, timeout) => {
     // The SDK asks for base64 by default, which not every compatible server gives.

@@ -1,4 +1,5 @@
 import type { Tokens } from '../definition/prices.ts';
+import type { FileContent } from '../values/file.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 
 /** A provider translates one turn. It keeps no state, makes one attempt and never sleeps. */
@@ -35,11 +36,7 @@ export type Message =
   | { role: 'tool'; results: ToolResult[] };
 
 /** An image or a PDF. Other documents reach a model as text. */
-export interface Attachment {
-  name: string;
-  type: string;
-  bytes: Uint8Array;
-}
+export type Attachment = FileContent;
 
 export interface ToolSpec {
   /** Stepwell's own name, dots included. A provider maps it to a legal one and back. */

@@ -1,5 +1,6 @@
 import type { ModelConnection } from '../definition/config.ts';
 import { StepError } from '../values/errors.ts';
+import { BASE_URLS } from './base-urls.ts';
 import type { Provider } from './model.ts';
 import { scriptedProvider } from './scripted.ts';
 import type { Endpoint } from './transport.ts';
@@ -12,8 +13,6 @@ const ADAPTERS = {
   anthropic: () => import('./anthropic.ts'),
   bedrock: () => import('./bedrock.ts'),
 };
-
-const BASE_URLS = { openai: 'https://api.openai.com/v1', anthropic: 'https://api.anthropic.com' };
 
 type Served = Exclude<ModelConnection, { type: 'scripted' }>;
 

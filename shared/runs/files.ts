@@ -1,6 +1,6 @@
 import type { Key, Page, Platform, Write } from '../platform/ports.ts';
 import { StepError } from '../values/errors.ts';
-import type { FileReference } from '../values/file.ts';
+import type { FileContent, FileReference } from '../values/file.ts';
 import { sha256 } from '../workspace/ids.ts';
 import { overwrite, read, readPage } from '../workspace/records.ts';
 import { type Lineage, rootOf, runFolder, runPartition } from './run.ts';
@@ -14,12 +14,6 @@ const FILE_PREFIX = 'file#';
 const fileKey = (run: Lineage, id: string): Key => ({ pk: runPartition(rootOf(run)), sk: FILE_PREFIX + id });
 
 export const fileRecord = (run: Lineage, file: FileReference): Write => overwrite(fileKey(run, file.id), file);
-
-export interface FileContent {
-  name: string;
-  type: string;
-  bytes: Uint8Array;
-}
 
 /** The same file gets the same id, so a step that is entered again stores nothing new. */
 export function referenceTo({ name, type, bytes }: FileContent): FileReference {

@@ -1,11 +1,11 @@
 import type { Key, Platform, Write } from '../platform/ports.ts';
 import { Refusal } from '../values/errors.ts';
-import { type FileReference, filesIn } from '../values/file.ts';
+import { type FileContent, type FileReference, filesIn } from '../values/file.ts';
 import { type Json, preview } from '../values/json.ts';
 import { randomHex } from '../workspace/ids.ts';
 import { overwrite, readMany } from '../workspace/records.ts';
 import { due, owe } from './due.ts';
-import { type FileContent, fileBlob, fileRecord } from './files.ts';
+import { fileBlob, fileRecord } from './files.ts';
 import { type RunId, runFolder, type TriggerData } from './run.ts';
 
 // An upload belongs to the organization until it is discarded. Each run that it starts gets a copy.
@@ -36,14 +36,15 @@ export async function openUpload(
   return { file, blob: uploadBlob(organization, file.id) };
 }
 
-/** For a file whose bytes are at hand. */
+/** For a file whose bytes are at hand. Only a test case, which replays a run, says what `id` it keeps. */
 export async function storeUpload(
   platform: Platform,
   organization: string,
   { name, type, bytes }: FileContent,
-  onlyAgent?: string,
+  { onlyAgent, id }: { onlyAgent?: string | undefined; id?: string } = {},
 ): Promise<FileReference> {
-  const { file, blob } = await openUpload(platform, organization, { name, type, size: bytes.length }, onlyAgent);
+  const described = { ...(id && { id }), name, type, size: bytes.length };
+  const { file, blob } = await openUpload(platform, organization, described, onlyAgent);
   await platform.blobs.put(blob, bytes);
   return file;
 }

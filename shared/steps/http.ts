@@ -5,7 +5,10 @@ import { approvedBy, gateOf } from './gate-fields.ts';
 import { idempotencyKey, renderKey } from './idempotency.ts';
 import { defineStep, onlyDone } from './step.ts';
 
-const HTTP_METHODS = ['GET', 'HEAD', 'OPTIONS', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
+const READ_METHODS = ['GET', 'HEAD', 'OPTIONS'] as const;
+const HTTP_METHODS = [...READ_METHODS, 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
+
+export const isWrite = (method: string): boolean => !(READ_METHODS as readonly string[]).includes(method.toUpperCase());
 
 export const httpMethod = z.preprocess(
   (method) => (typeof method === 'string' ? method.toUpperCase() : method),

@@ -1,8 +1,9 @@
 import { z } from 'zod';
-import { httpArgs, isWrite, type PreparedRequest, prepareRequest } from '../connectors/http/request.ts';
+import { httpArgs, type PreparedRequest, prepareRequest } from '../connectors/http/request.ts';
 import { sendRequest } from '../connectors/http/send.ts';
 import type { Config, HttpConnection } from '../definition/config.ts';
 import { declareBuiltIn, type ToolDeclaration } from '../definition/tools.ts';
+import { isWrite } from '../steps/http.ts';
 import { StepError } from '../values/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../values/json.ts';
 import { scrub } from '../workspace/scrub.ts';

@@ -1,5 +1,5 @@
-import { type FileContent, saveFile } from '../runs/files.ts';
-import type { FileReference } from '../values/file.ts';
+import { saveFile } from '../runs/files.ts';
+import type { FileContent, FileReference } from '../values/file.ts';
 import type { ToolPlace } from './tool.ts';
 
 export async function keepFile(place: ToolPlace, content: FileContent): Promise<FileReference> {

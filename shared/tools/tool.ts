@@ -1,10 +1,9 @@
 import type { Access, ToolDeclaration } from '../definition/tools.ts';
 import type { Usage } from '../runs/entries.ts';
-import type { FileContent } from '../runs/files.ts';
 import type { Place } from '../runs/place.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { StepError } from '../values/errors.ts';
-import type { FileReference } from '../values/file.ts';
+import type { FileContent, FileReference } from '../values/file.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 
 export interface ToolPlace extends Place {

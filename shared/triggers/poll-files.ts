@@ -1,7 +1,7 @@
 import type { Platform, Write } from '../platform/ports.ts';
-import { type FileContent, fileBlob, fileRecord, referenceTo } from '../runs/files.ts';
+import { fileBlob, fileRecord, referenceTo } from '../runs/files.ts';
 import type { RunId } from '../runs/run.ts';
-import { type FileReference, filesIn } from '../values/file.ts';
+import { type FileContent, type FileReference, filesIn } from '../values/file.ts';
 import type { Json } from '../values/json.ts';
 
 /** The files of the page that a poll is reading. They are stored only in the runs of the items that name them. */

@@ -1,5 +1,5 @@
 import type { Verify } from '../definition/triggers/webhook.ts';
-import { asText, isJsonObject, type Json, type JsonObject, stringifyJson } from '../values/json.ts';
+import { asText, isJsonObject, type Json, objectOf, stringifyJson } from '../values/json.ts';
 
 /** A delivery that has been verified and parsed. */
 export interface Opened {
@@ -32,10 +32,9 @@ const ID_HEADERS = ['webhook-id', 'x-github-delivery', 'idempotency-key'];
 
 const json = (value: Json, status = 200): Answer => ({ status, type: 'application/json', body: stringifyJson(value) });
 const plain = (body: string): Answer => ({ status: 200, type: 'text/plain; charset=utf-8', body });
-const fieldsOf = (value: Json): JsonObject => (isJsonObject(value) ? value : {});
 
 function textField(value: Json, name: string): string | undefined {
-  const field = fieldsOf(value)[name];
+  const field = objectOf(value)[name];
   return typeof field === 'string' && field !== '' ? field : undefined;
 }
 

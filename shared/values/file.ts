@@ -3,6 +3,12 @@ import { isJsonObject, type Json, type JsonObject } from './json.ts';
 /** How a file appears in a run's data. Its bytes are stored with the run. */
 export type FileReference = { id: string; name: string; type: string; size: number };
 
+export interface FileContent {
+  name: string;
+  type: string;
+  bytes: Uint8Array;
+}
+
 export const MAX_FILE_BYTES = 30 * 1024 * 1024;
 
 export const FILE_ID = /^file_[0-9a-f]{32}$/;

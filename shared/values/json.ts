@@ -184,3 +184,9 @@ export function describeValue(value: unknown): string {
 export function asText(value: Json): string {
   return typeof value === 'string' ? value : stringifyJson(value);
 }
+
+/** Anything but an object counts as an empty one. */
+export const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
+
+/** The key that one part of a JSON Pointer stands for. */
+export const pointerKey = (part: string): string => part.replaceAll('~1', '/').replaceAll('~0', '~');

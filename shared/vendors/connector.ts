@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { FileReference } from '../values/file.ts';
+import type { FileContent, FileReference } from '../values/file.ts';
 import type { Json, JsonObject } from '../values/json.ts';
 import type { SecretReference } from './settings.ts';
 
@@ -43,12 +43,6 @@ export interface VendorRequest {
 }
 
 export type VendorResponse = { status: number; headers: Record<string, string>; body: Json };
-
-interface FileContent {
-  name: string;
-  type: string;
-  bytes: Uint8Array;
-}
 
 interface MailContent {
   to: string[];

@@ -3,14 +3,15 @@ import { type MouseEvent, type ReactNode, useId } from 'react';
 import { flushSync } from 'react-dom';
 import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { ERROR, OTHERWISE } from '../../../shared/steps/step.ts';
-import type { Json } from '../../../shared/values/json.ts';
+import { type Json, objectOf } from '../../../shared/values/json.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
+import { freeName } from '../free-name.ts';
 import { type Slot, useForm } from './form.ts';
 import { type ControlProps, Group } from './frame.tsx';
 import { NameInput } from './name-input.tsx';
 import { blankOf, kindOf, resolved, valuesOf, variantsOf } from './schema.ts';
 import { Setting } from './setting.tsx';
-import { freeName, memberOf, membersOf } from './slots.ts';
+import { memberOf } from './slots.ts';
 
 /** What one member is called: an option of `Options`. */
 function nounOf({ label, schema, path }: Slot): string {
@@ -81,7 +82,7 @@ export function ListControl({ slot, tools }: ControlProps): ReactNode {
   const isBoxed = ['object', 'rule', 'tagged', 'map', 'list'].includes(kindOf(schema));
 
   function add(): Edit[] {
-    const exits = items.map((item) => String(membersOf(item).exit));
+    const exits = items.map((item) => String(objectOf(item).exit));
     const blank = schema.required?.includes('exit') ? { exit: freeName('match', exits), value: '' } : blankOf(schema);
     return [{ set: [...slot.path, items.length], value: blank }];
   }
@@ -138,7 +139,7 @@ export function MapControl({ slot, tools }: ControlProps): ReactNode {
   const { reshape, subject, project } = useForm();
   const list = useId();
   const schema = valuesOf(slot.schema);
-  const entries = Object.entries(membersOf(slot.value));
+  const entries = Object.entries(objectOf(slot.value));
   const keys = entries.map(([key]) => key);
   const noun = nounOf(slot);
   const namesExits = subject.type === 'branch';

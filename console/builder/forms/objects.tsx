@@ -1,10 +1,11 @@
 import { type ReactNode, useState } from 'react';
 import type { Edit } from '../../../shared/definition/edit/index.ts';
+import { objectOf } from '../../../shared/values/json.ts';
 import { faultsAt, type Slot, useForm } from './form.ts';
 import { type ControlProps, Group } from './frame.tsx';
 import { choicesOf, type Schema, tagOf, variantsOf } from './schema.ts';
 import { Setting } from './setting.tsx';
-import { membersOf, settingOf } from './slots.ts';
+import { settingOf } from './slots.ts';
 
 /** Optional, but what most people come to set. */
 const LEADING = new Set(
@@ -16,14 +17,14 @@ const FEW = 3;
 
 /** Those of the schema, and then any others that are written, so that they can be removed. */
 export function keysOf({ schema, value }: Slot, others: readonly string[] = []): string[] {
-  const keys = new Set([...Object.keys(schema.properties ?? {}), ...Object.keys(membersOf(value))]);
+  const keys = new Set([...Object.keys(schema.properties ?? {}), ...Object.keys(objectOf(value))]);
   return [...keys].filter((key) => !others.includes(key));
 }
 
 /** Where a setting stands is decided once, so that none moves while it is being filled or cleared. */
 export function Settings({ slot, keys }: { slot: Slot; keys: string[] }): ReactNode {
   const form = useForm();
-  const [filledAtFirst] = useState(() => Object.keys(membersOf(slot.value)));
+  const [filledAtFirst] = useState(() => Object.keys(objectOf(slot.value)));
   const [opened, setOpened] = useState(false);
   const all = keys.map((key) => ({ key, setting: settingOf(slot, key) }));
   const first = all.filter(({ key, setting }) => setting.required || filledAtFirst.includes(key));
@@ -70,7 +71,7 @@ export function ObjectControl({ slot, tools }: ControlProps): ReactNode {
 export function TaggedControl({ slot, tools }: ControlProps): ReactNode {
   const tag = tagOf(slot.schema) as string;
   const variants = variantsOf(slot.schema);
-  const members = membersOf(slot.value);
+  const members = objectOf(slot.value);
   const tagsOf = (variant: Schema): unknown[] => choicesOf(variant.properties?.[tag]) ?? [];
   const variantFor = (name: unknown): Schema => variants.find((variant) => tagsOf(variant).includes(name)) ?? {};
   const chosen = { ...slot, schema: variantFor(members[tag]) };

@@ -1,6 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from '../../../shared/values/json.ts';
+import { isJsonObject, type Json, type JsonObject, objectOf } from '../../../shared/values/json.ts';
 import type { Schema } from './schema.ts';
-import { membersOf } from './slots.ts';
 
 export const having = (properties: Record<string, Schema>): Schema => ({ type: 'object', properties });
 export const named = (names: string, more: Record<string, Schema> = {}): Schema =>
@@ -10,13 +9,13 @@ export const listOf = (items: Schema): Schema => ({ type: 'array', items });
 export const FILE: Schema = named('id name type size');
 export const FAILURE: Schema = named('code message');
 
-const given = (schema: Json | undefined): Schema => membersOf(schema) as Schema;
+const given = (schema: Json | undefined): Schema => objectOf(schema) as Schema;
 
 /** The fields of a form, a question or an answer, written as a list or as a map. */
 function fieldsOf(fields: Json | undefined): Schema {
   const entries = Array.isArray(fields)
-    ? fields.map((field) => [membersOf(field).name, field] as const)
-    : Object.entries(membersOf(fields));
+    ? fields.map((field) => [objectOf(field).name, field] as const)
+    : Object.entries(objectOf(fields));
   const known = entries.flatMap(([name, field]) => {
     const type = isJsonObject(field) ? field.type : field;
     return typeof name === 'string' ? [[name, type === 'file' ? FILE : { type }]] : [];
@@ -79,7 +78,7 @@ export function outputOf(node: JsonObject, { previous, rendered }: Surroundings)
     case 'forEach':
       return listOf({});
     case 'parallel':
-      return having(Object.fromEntries(Object.keys(membersOf(node.branches)).map((name) => [name, {}])));
+      return having(Object.fromEntries(Object.keys(objectOf(node.branches)).map((name) => [name, {}])));
     case 'decision':
     case 'guardrail':
     case 'skill':

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { objectOf } from '../../../shared/values/json.ts';
 import { ROLE_PREFIX, ROLES } from '../../../shared/values/members.ts';
 import type { Completions } from '../../ui/code-editor.tsx';
 import { type Form, type Slot, useForm } from './form.ts';
@@ -6,7 +7,6 @@ import type { ControlProps } from './frame.tsx';
 import { approvalsBefore } from './references.ts';
 import { ChoiceControl, TextControl } from './scalars.tsx';
 import type { Schema } from './schema.ts';
-import { membersOf } from './slots.ts';
 
 /** The name of the setting that a slot is, or is an item of. */
 const settingName = ({ path }: Slot): string => String(path.findLast((key) => typeof key === 'string'));
@@ -35,7 +35,7 @@ const PICKED = new Map<string, (slot: Slot, form: Form) => string[] | undefined>
   [
     'reply',
     (_slot, { agent }) =>
-      Object.entries(membersOf(agent.nodes)).flatMap(([id, node]) => (membersOf(node).type === 'note' ? [] : id)),
+      Object.entries(objectOf(agent.nodes)).flatMap(([id, node]) => (objectOf(node).type === 'note' ? [] : id)),
   ],
 ]);
 

@@ -6,10 +6,9 @@ import { readNode, type WrittenNode } from '../../../shared/definition/node.ts';
 import { type Outcome, type Vantage, vantagesIn } from '../../../shared/definition/vantage.ts';
 import { edgesOf } from '../../../shared/definition/wiring.ts';
 import { ERROR } from '../../../shared/steps/step.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../../shared/values/json.ts';
+import { isJsonObject, type Json, type JsonObject, objectOf } from '../../../shared/values/json.ts';
 import { FAILURE, FILE, having, inputOf, listOf, named, outputOf } from './outputs.ts';
 import type { Schema } from './schema.ts';
-import { membersOf } from './slots.ts';
 
 /** What a reference may start with, and what is known to lie below each. */
 export type Roots = Record<string, Schema>;
@@ -35,7 +34,7 @@ const ignore = (): void => undefined;
 export function fieldsBelow({ properties, items, type }: Schema): Roots {
   if (type === 'array') return { size: { type: 'number' }, first: items ?? {}, last: items ?? {} };
   const fields = Object.entries(isJsonObject(properties) ? properties : {});
-  return Object.fromEntries(fields.map(([key, field]) => [key, membersOf(field as Json) as Schema]));
+  return Object.fromEntries(fields.map(([key, field]) => [key, objectOf(field as Json) as Schema]));
 }
 
 /** `path` is written as in a template: `a.b[0]["c d"]`. */
@@ -74,7 +73,7 @@ function nodesBefore(vantage: Vantage, output: (id: string) => Schema): Schema {
 }
 
 function readScope(start: Json | undefined, written: Json | undefined, around: Around): Scope {
-  const entries = Object.entries(membersOf(written));
+  const entries = Object.entries(objectOf(written));
   const nodes = new Map(entries.map(([id, value]) => [id, readNode(id, value, ignore)]));
   const graph = new Map([...nodes].map(([id, node]) => [id, edgesOf(node, nodes)]));
   const reached = sortGraph(graph, typeof start === 'string' && nodes.has(start) ? start : undefined);
@@ -136,7 +135,7 @@ function triggerRoots(trigger: JsonObject): Roots {
 
 /** The innermost scope on a node's path, and the node's id there. */
 function scopeAt(agent: JsonObject, at: Path): { scope: Scope; id: string } {
-  const trigger = membersOf(agent.trigger);
+  const trigger = objectOf(agent.trigger);
   const roots = { ...triggerRoots(trigger), run: named(STEP_ROOTS.get('run')?.join(' ') ?? '') };
   let scope = readScope(trigger.next, agent.nodes, { roots, first: inputOf(trigger) });
   let end = 2;
@@ -145,7 +144,7 @@ function scopeAt(agent: JsonObject, at: Path): { scope: Scope; id: string } {
     const container = scope.nodes.get(id) as WrittenNode;
     const around = { ...inside(container, scope.rootsOf(id)), vantage: scope.vantageOf(id), scope };
     end += at[end] === 'branches' ? 4 : 2;
-    const body = membersOf(memberAt(agent, at.slice(0, end - 2)));
+    const body = objectOf(memberAt(agent, at.slice(0, end - 2)));
     scope = readScope(body.start, body.nodes, around);
   }
   return { scope, id: String(at.at(-1)) };
@@ -154,7 +153,7 @@ function scopeAt(agent: JsonObject, at: Path): { scope: Scope; id: string } {
 /** For the templates in one setting of the trigger or a node. */
 export function rootsAt(agent: JsonObject, at: Path, setting: string): Roots {
   if (at.length < 2) {
-    const trigger = membersOf(agent.trigger);
+    const trigger = objectOf(agent.trigger);
     const own = trigger.type === 'poll' ? POLL_ROOTS[setting] : undefined;
     return own ? fieldsBelow(named(own.join(' '))) : triggerRoots(trigger);
   }

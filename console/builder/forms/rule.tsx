@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { ERROR } from '../../../shared/steps/step.ts';
-import type { Json, JsonObject } from '../../../shared/values/json.ts';
+import { type Json, type JsonObject, objectOf } from '../../../shared/values/json.ts';
 import { type Slot, useForm } from './form.ts';
 import { type ControlProps, Frame, Group } from './frame.tsx';
 import { NameInput } from './name-input.tsx';
 import { Setting } from './setting.tsx';
-import { membersOf, settingOf } from './slots.ts';
+import { settingOf } from './slots.ts';
 import { labelOf } from './words.tsx';
 
 const GROUPS: Record<string, string> = { all: 'All of these rules', any: 'Any of these rules' };
@@ -14,11 +14,11 @@ const isGroup = (test: string): boolean => Object.hasOwn(GROUPS, test);
 
 /** Keeps as much of the rule as the new test can use. */
 function retest(slot: Slot, from: string, to: string): Edit[] {
-  const { exit, ...rule } = membersOf(slot.value);
+  const { exit, ...rule } = objectOf(slot.value);
   const replace = (next: JsonObject): Edit[] => slot.put(exit === undefined ? next : { exit, ...next });
   if (isGroup(to) && !isGroup(from)) return replace({ [to]: [{ value: '', ...rule }] });
   if (isGroup(from) && !isGroup(to)) {
-    const first = membersOf([rule[from]].flat()[0]);
+    const first = objectOf([rule[from]].flat()[0]);
     return replace({ value: first.value ?? '', [to]: first[to] ?? (to === 'exists' ? true : '') });
   }
   const dropped = settingOf({ ...slot, required: true }, from).put(undefined);
@@ -45,7 +45,7 @@ function Exit({ slot }: { slot: Slot }): ReactNode {
 
 export function RuleControl({ slot, tools }: ControlProps): ReactNode {
   const { readOnly, edit } = useForm();
-  const rule = membersOf(slot.value);
+  const rule = objectOf(slot.value);
   const tests = Object.keys(slot.schema.properties ?? {}).filter((key) => key !== 'value' && key !== 'exit');
   const written = tests.find((key) => key in rule);
   // A test is written only with its operand, so until there is one the choice is kept here.

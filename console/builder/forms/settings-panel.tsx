@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Edit } from '../../../shared/definition/edit/index.ts';
 import { memberAt, startsWith } from '../../../shared/definition/edit/values.ts';
 import type { Path } from '../../../shared/definition/fault.ts';
-import type { JsonObject } from '../../../shared/values/json.ts';
+import { type JsonObject, objectOf } from '../../../shared/values/json.ts';
 import { Failure, Notice } from '../../ui/states.tsx';
 import { completeTemplate } from './completion.ts';
 import { rewiring } from './exits.ts';
@@ -13,7 +13,6 @@ import { keysOf, Settings } from './objects.tsx';
 import { useProject } from './project.ts';
 import { rootsAt } from './references.ts';
 import { subjectAt } from './schema.ts';
-import { membersOf } from './slots.ts';
 
 interface SettingsPanelProps {
   /** As it is written. */
@@ -39,7 +38,7 @@ function liesDeeper([first, second, third, fourth]: Path, at: Path): boolean {
 }
 
 export function SettingsPanel({ agent, at, faults = [], onEdit, readOnly = false }: SettingsPanelProps): ReactNode {
-  const subject = membersOf(memberAt(agent, at));
+  const subject = objectOf(memberAt(agent, at));
   const { schema = {}, others } = subjectAt(at, subject);
   const edit = (edits: Edit[]): void => {
     if (edits.length > 0 && !readOnly) onEdit?.(edits.map((each) => moved(each, at)));

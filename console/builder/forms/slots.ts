@@ -1,9 +1,7 @@
-import { isJsonObject, type Json, type JsonObject } from '../../../shared/values/json.ts';
+import { type Json, objectOf } from '../../../shared/values/json.ts';
 import type { Slot } from './form.ts';
 import { resolved, type Schema } from './schema.ts';
 import { labelOf } from './words.tsx';
-
-export const membersOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
 
 /** A setting of an object. The object goes with its last setting, unless it is required. */
 export function settingOf(
@@ -12,7 +10,7 @@ export function settingOf(
   given: Schema | undefined = parent.schema.properties?.[key],
 ): Slot {
   const schema = resolved(given ?? {});
-  const members = membersOf(parent.value);
+  const members = objectOf(parent.value);
   const path = [...parent.path, key];
   const value = Object.hasOwn(members, key) ? members[key] : undefined;
   return {
@@ -37,11 +35,4 @@ export function memberOf(parent: Slot, key: string | number, schema: Schema, val
   const path = [...parent.path, key];
   const put: Slot['put'] = (next = '') => [{ set: path, value: next }];
   return { schema, path, value, label, template: parent.template, required: true, bare: true, put };
-}
-
-/** The first of `stem`, `stem2`, `stem3`… that is free. */
-export function freeName(stem: string, taken: readonly string[]): string {
-  let name = stem;
-  for (let count = 2; taken.includes(name); count++) name = `${stem}${count}`;
-  return name;
 }

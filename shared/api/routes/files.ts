@@ -38,7 +38,7 @@ export const fileRoutes: Route[] = [
       const { backend, organization, query, header } = call;
       const bytes = await bytesOf(call, 'For a larger file, ask POST /v1/uploads where to put it.');
       const named = described(query.name, query.type ?? header('content-type'));
-      return storeUpload(backend, organization, { ...named, bytes }, call.onlyAgent);
+      return storeUpload(backend, organization, { ...named, bytes }, { onlyAgent: call.onlyAgent });
     },
   }),
   route({

@@ -1,8 +1,9 @@
 import type { Dispatcher } from 'undici';
+import { isWrite } from '../../steps/http.ts';
 import { causeOf, StepError } from '../../values/errors.ts';
 import type { Delivery } from './delivery.ts';
 import { freshDispatcher, type Policy, pooledDispatcher } from './dispatchers.ts';
-import { isWrite, type OutgoingRequest } from './request.ts';
+import type { OutgoingRequest } from './request.ts';
 import { readBody } from './response-body.ts';
 
 export type Hop = Delivery | { outcome: 'redirect'; status: number; location: string };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { HttpConnection } from '../../definition/config.ts';
 import { anyObject, anyValue, duration, identifier } from '../../steps/fields.ts';
-import { httpMethod } from '../../steps/http.ts';
+import { httpMethod, isWrite } from '../../steps/http.ts';
 import { parseDuration } from '../../values/duration.ts';
 import { StepError } from '../../values/errors.ts';
 import { asText, isJsonObject, type Json, type JsonObject, MAX_VALUE_BYTES } from '../../values/json.ts';
@@ -47,10 +47,6 @@ const TRANSPORT_HEADERS = [
 ];
 
 const invalid = (message: string) => new StepError('invalid_request', message);
-
-export function isWrite(method: string): boolean {
-  return !['GET', 'HEAD', 'OPTIONS'].includes(method.toUpperCase());
-}
 
 /** Says why a URL may not be called, if it may not. */
 export function urlFault(url: URL): string | undefined {

@@ -1,7 +1,8 @@
+import { isWrite } from '../../steps/http.ts';
 import type { Delivery } from './delivery.ts';
 import type { Resolver } from './dispatchers.ts';
 import type { Hop } from './exchange.ts';
-import { isWrite, type OutgoingRequest, urlFault } from './request.ts';
+import { type OutgoingRequest, urlFault } from './request.ts';
 
 export type { Delivery };
 

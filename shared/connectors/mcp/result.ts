@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import mime from 'mime';
-import type { FileContent } from '../../runs/files.ts';
 import { StepError } from '../../values/errors.ts';
+import type { FileContent } from '../../values/file.ts';
 import type { Json, JsonObject } from '../../values/json.ts';
 import { essenceOf } from '../../values/media-type.ts';
 import { scrub } from '../../workspace/scrub.ts';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
+import { isJsonObject, type Json, type JsonObject, pointerKey } from '../../values/json.ts';
 
 const SCHEMA_MAPS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions']);
 const LITERALS = new Set(['const', 'enum', 'default', 'examples']);
@@ -21,7 +21,7 @@ export function referredTo(root: JsonObject, reference: Json | undefined): JsonO
   if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
   let target: Json | undefined = root;
   for (const step of reference.split('/').slice(1)) {
-    const key = step.replaceAll('~1', '/').replaceAll('~0', '~');
+    const key = pointerKey(step);
     target = isJsonObject(target) && Object.hasOwn(target, key) ? target[key] : undefined;
   }
   return isJsonObject(target) ? target : undefined;

@@ -3,11 +3,10 @@ import mime from 'mime';
 import PostalMime, { type Address, type Attachment, addressParser, decodeWords, type Email } from 'postal-mime';
 import { checkLength } from '../../documents/limits.ts';
 import { mediaTypeOf } from '../../documents/media-type.ts';
-import type { FileContent } from '../../runs/files.ts';
 import { MAX_INPUT_FILES } from '../../runs/uploads.ts';
 import { address } from '../../steps/people.ts';
 import { messageOf, Refusal, StepError } from '../../values/errors.ts';
-import { MAX_FILE_BYTES } from '../../values/file.ts';
+import { type FileContent, MAX_FILE_BYTES } from '../../values/file.ts';
 import { lastSegment } from '../../values/file-name.ts';
 import { essenceOf } from '../../values/media-type.ts';
 

@@ -2,7 +2,7 @@ import { Ajv, type ErrorObject, type Options, type SchemaObject, type ValidateFu
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { messageOf, StepError } from '../errors.ts';
-import { type Json, type JsonObject, preview, stringifyJson, typeName } from '../json.ts';
+import { type Json, type JsonObject, pointerKey, preview, stringifyJson, typeName } from '../json.ts';
 import { boundedCache } from '../memo.ts';
 import { patternCompiler } from '../pattern.ts';
 import { EXACT_KEYWORDS, validateExactly, withDoubles } from './exact.ts';
@@ -37,10 +37,7 @@ async function compile(schema: JsonObject, options: Options): Promise<ValidateFu
 }
 
 function pathOf(pointer: string, key: unknown): string {
-  const keys = pointer
-    .split('/')
-    .slice(1)
-    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const keys = pointer.split('/').slice(1).map(pointerKey);
   if (typeof key === 'string') keys.push(key);
   return keys.map((part, index) => (/^\d+$/.test(part) ? `[${part}]` : `${index ? '.' : ''}${part}`)).join('');
 }

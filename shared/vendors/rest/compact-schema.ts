@@ -1,5 +1,5 @@
-import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
-import { brief, listOf, objectOf, target, Unusable } from './document.ts';
+import { isJsonObject, type Json, type JsonObject, objectOf } from '../../values/json.ts';
+import { brief, listOf, target, Unusable } from './document.ts';
 
 const MAX_DEPTH = 24;
 /** References can multiply a small document without end. */

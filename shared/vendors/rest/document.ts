@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../values/json.ts';
+import { type Json, type JsonObject, objectOf, pointerKey } from '../../values/json.ts';
 
 /** Why an operation cannot become a tool. */
 export class Unusable extends Error {
@@ -10,7 +10,6 @@ export class Unusable extends Error {
   }
 }
 
-export const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
 export const listOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 
 /** The first paragraph, cut short: a model pays for each word on each turn. */
@@ -28,7 +27,7 @@ export function target(document: JsonObject, ref: string): Json {
     throw new Unusable(`it refers to ${ref}, outside the document`, 'Bundle the document into one file.');
   let found: Json | undefined = document;
   for (const part of ref.slice(2).split('/')) {
-    const key = decodeURIComponent(part).replaceAll('~1', '/').replaceAll('~0', '~');
+    const key = pointerKey(decodeURIComponent(part));
     const holder: JsonObject = Array.isArray(found) ? Object.fromEntries(found.entries()) : objectOf(found);
     found = Object.hasOwn(holder, key) ? holder[key] : undefined;
   }

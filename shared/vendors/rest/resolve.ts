@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from '../../values/json.ts';
+import { type Json, type JsonObject, objectOf } from '../../values/json.ts';
 import { MAX_NOTE, schemaCompactor } from './compact-schema.ts';
-import { brief, follow, listOf, objectOf, Unusable } from './document.ts';
+import { brief, follow, listOf, Unusable } from './document.ts';
 import type { OpenapiConnection } from './index.ts';
 import {
   accessBy,

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { httpArgs, isWrite, prepareRequest } from '../../../shared/connectors/http/request.ts';
+import { httpArgs, prepareRequest } from '../../../shared/connectors/http/request.ts';
 import type { HttpConnection } from '../../../shared/definition/config.ts';
+import { isWrite } from '../../../shared/steps/http.ts';
 
 const erp: HttpConnection = { type: 'http', baseUrl: 'https://erp.test/v2', headers: { 'x-tenant': 'acme' } };
 const prepare = (args: object, connection = erp) => prepareRequest(httpArgs.parse({ url: 'a', ...args }), connection);

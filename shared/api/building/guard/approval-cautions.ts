@@ -1,6 +1,6 @@
-import { canonicalJson, type Json, type JsonObject, jsonEquals } from '../../../values/json.ts';
+import { canonicalJson, type Json, type JsonObject, jsonEquals, objectOf } from '../../../values/json.ts';
 import { ASKS, type Write } from './calls.ts';
-import { type Change, type Outline, objectIn, reachedFrom, type Step } from './outline.ts';
+import { type Change, type Outline, reachedFrom, type Step } from './outline.ts';
 
 export const isApproval = ({ step }: Step): boolean => step?.type === 'approval';
 
@@ -12,7 +12,7 @@ export const entriesIn = (setting: Json | undefined): string[] =>
 
 /** Who decides, and how: an approval's own settings, or those of a step's gate. */
 function termsOf(step: Step, { written }: Outline): JsonObject {
-  const own = isApproval(step) ? step.settings : objectIn(step.settings.approval);
+  const own = isApproval(step) ? step.settings : objectOf(step.settings.approval);
   return { quorum: 1, ...own, approvers: entriesIn(own.approvers ?? written.approvers) };
 }
 

@@ -7,9 +7,9 @@ import { type Access, sourceOf } from '../../../definition/tools.ts';
 import { SUBAGENT_PREFIX } from '../../../steps/delegate.ts';
 import { STEP_TYPES } from '../../../steps/index.ts';
 import type { Caller } from '../../../steps/services.ts';
-import { isJsonObject, type Json, type JsonObject, stringifyJson } from '../../../values/json.ts';
+import { isJsonObject, type Json, type JsonObject, objectOf, stringifyJson } from '../../../values/json.ts';
 import { isTemplate } from '../../../values/template.ts';
-import { type Outline, objectIn, type Step } from './outline.ts';
+import type { Outline, Step } from './outline.ts';
 
 export interface Project {
   config: Config;
@@ -40,7 +40,7 @@ export interface Write extends Call {
 const API_CALL = 'api_call';
 const OVERRIDES_METHOD = /x-(http-)?method|_method/i;
 
-export const policiesOf = ({ written }: Outline): Policies => objectIn(written.writePolicy) as Policies;
+export const policiesOf = ({ written }: Outline): Policies => objectOf(written.writePolicy) as Policies;
 
 export function freedomUnder({ tool, access, caller }: Call, own: Policies | undefined, { config }: Project): number {
   const [projectPolicy, agentPolicy] = [policyFor(config.writePolicy, tool), policyFor(own, tool)];
@@ -54,7 +54,7 @@ const httpConnections = ({ connections = {} }: Config): { name: string; baseUrl:
 function requestsOf(args: Json | undefined, config: Config): Pick<Call, 'tool' | 'reaches'>[] {
   const at = (name: string): Pick<Call, 'tool' | 'reaches'> => ({ tool: `${name}.${API_CALL}`, reaches: name });
   const connections = httpConnections(config);
-  const { credentialId, url } = objectIn(args);
+  const { credentialId, url } = objectOf(args);
   if (!isJsonObject(args) || (typeof credentialId === 'string' && isTemplate(credentialId)))
     return [{ tool: API_CALL }, ...connections.map(({ name }) => at(name))];
   if (typeof credentialId === 'string') return [at(credentialId)];
@@ -78,7 +78,7 @@ function callsOf(type: string | undefined, settings: JsonObject, project: Projec
     if (!source) return [];
     const access = accessOf(source, args, project);
     if (source.kind !== 'http' && tool !== API_CALL) return [{ tool, access, caller }];
-    const { method, url, query, headers } = objectIn(args);
+    const { method, url, query, headers } = objectOf(args);
     const target = stringifyJson({ method, url });
     const overridden = OVERRIDES_METHOD.test(stringifyJson({ url, query, headers }));
     const requests = requestsOf(source.kind === 'http' ? { credentialId: source.connection } : args, project.config);

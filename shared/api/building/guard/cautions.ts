@@ -1,8 +1,8 @@
 import { access } from '../../../definition/triggers/common.ts';
-import { type Json, type JsonObject, jsonEquals } from '../../../values/json.ts';
+import { type Json, type JsonObject, jsonEquals, objectOf } from '../../../values/json.ts';
 import { approvalCautions, entriesIn, isApproval } from './approval-cautions.ts';
 import { ASKS, FREE, type Project, type Write, writesOf } from './calls.ts';
-import { type Change, objectIn, reachedFrom } from './outline.ts';
+import { type Change, reachedFrom } from './outline.ts';
 
 type Maybe = string | false;
 
@@ -52,8 +52,8 @@ function ofTrigger(old: JsonObject, now: JsonObject): Maybe[] {
       .filter((entry) => !entriesIn(read(old)).includes(entry))
       .join(', ');
   const senders = old.allowFrom !== undefined && added(({ allowFrom }) => allowFrom);
-  const origins = added(({ channels }) => objectIn(objectIn(channels).widget).origins);
-  const isUnverified = ({ verify }: JsonObject): boolean => objectIn(verify).scheme === 'none';
+  const origins = added(({ channels }) => objectOf(objectOf(channels).widget).origins);
+  const isUnverified = ({ verify }: JsonObject): boolean => objectOf(verify).scheme === 'none';
   const wasVerified = old.verify !== undefined && !isUnverified(old);
   return [
     became(({ access }) => access === 'public') && `The ${now.type} is public: anyone can start a run.`,

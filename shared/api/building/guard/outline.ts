@@ -2,7 +2,7 @@ import type { Path } from '../../../definition/fault.ts';
 import { exitsOf, readNode, type WrittenNode } from '../../../definition/node.ts';
 import { valueAt } from '../../../definition/shape.ts';
 import { DONE } from '../../../steps/step.ts';
-import { isJsonObject, type Json, type JsonObject, jsonEquals } from '../../../values/json.ts';
+import { isJsonObject, type JsonObject, jsonEquals, objectOf } from '../../../values/json.ts';
 
 export interface Step extends WrittenNode {
   /** In the file. */
@@ -29,12 +29,10 @@ export interface Change {
   was: Map<Step, Step>;
 }
 
-export const objectIn = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {});
-
 /** Adds a scope's steps to `steps`, and gives its first. */
 function readScope(scope: JsonObject, path: Path, prefix: string, steps: Step[]): Step | undefined {
   const own = new Map<unknown, Step>();
-  for (const [id, value] of Object.entries(objectIn(scope.nodes))) {
+  for (const [id, value] of Object.entries(objectOf(scope.nodes))) {
     const node = readNode(id, value, () => undefined);
     own.set(id, { ...node, path: [...path, 'nodes', id], label: prefix + id, leadsTo: [] });
   }
@@ -45,7 +43,7 @@ function readScope(scope: JsonObject, path: Path, prefix: string, steps: Step[])
     for (const [exit, id] of wires) if (own.has(id)) step.leadsTo.push([exit, own.get(id) as Step]);
     for (const [name, at] of step.step?.bodies?.find(step.written) ?? []) {
       const inside = `${step.label}.${at.length > 0 ? `${name}.` : ''}`;
-      const first = readScope(objectIn(valueAt(step.written, at)), [...step.path, ...at], inside, steps);
+      const first = readScope(objectOf(valueAt(step.written, at)), [...step.path, ...at], inside, steps);
       if (first) step.leadsTo.push([name, first]);
     }
   }
@@ -53,7 +51,7 @@ function readScope(scope: JsonObject, path: Path, prefix: string, steps: Step[])
 }
 
 function outlineOf(written: JsonObject): Outline {
-  const trigger = objectIn(written.trigger);
+  const trigger = objectOf(written.trigger);
   const steps: Step[] = [];
   const start = readScope({ start: trigger.next ?? null, nodes: written.nodes ?? null }, [], '', steps);
   return { written, trigger, start, steps };

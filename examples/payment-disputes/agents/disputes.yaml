@@ -96,6 +96,6 @@ nodes:
     args:
       to: [finance-lead@example.com]
       subject: "Dispute {{ trigger.input.dispute.id }} needs a person"
-      text: "No evidence was submitted, and it is due by {{ trigger.input.dispute.dueBy }}. {{ previous }} See run {{ run.id }}."
+      text: "No submission is confirmed, and evidence is due by {{ trigger.input.dispute.dueBy }}. {{ previous }} See run {{ run.id }}."
     next: handed_over
   handed_over: { type: end, output: { outcome: handed_over } }

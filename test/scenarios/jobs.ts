@@ -170,7 +170,7 @@ async function paymentDisputes(openHost) {
   await stage.host.tick('backstop');
   const polled = await eventually(() => runsOf(stage, 'backstop'), 120_000);
   expect(polled.map(({ output, error }) => output?.outcome ?? error).sort()).toEqual(['already_taken', 'handed_over']);
-  expect(await stage.mails('No evidence was submitted')).toMatchObject([
+  expect(await stage.mails('No submission is confirmed')).toMatchObject([
     { to: [{ address: 'finance-lead@example.com' }], subject: 'Dispute dp_72 needs a person' },
   ]);
 

@@ -2,7 +2,8 @@ import { Copy, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { nodeId } from '../../shared/definition/agent-file.ts';
 import { valueAt } from '../../shared/definition/shape.ts';
-import { ERROR_EXIT, isNote, ONLY_EXIT } from '../graph/outline.ts';
+import { DONE, ERROR } from '../../shared/steps/step.ts';
+import { isNote } from '../graph/outline.ts';
 import { StepIcon } from '../graph/parts.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Field } from '../ui/field.tsx';
@@ -64,11 +65,11 @@ function Exit({
         <span className="clip">{label}</span>
         <select
           aria-label={`${label} leads to`}
-          aria-invalid={(!wired && exit !== ERROR_EXIT && (spot.kind !== 'step' || spot.exits.length > 1)) || undefined}
+          aria-invalid={(!wired && exit !== ERROR && (spot.kind !== 'step' || spot.exits.length > 1)) || undefined}
           value={wired ? spot.next[exit] : ''}
           onChange={({ target }) => gestures.wire(spot.key, exit, target.value || undefined)}
         >
-          <option value="">{exit === ERROR_EXIT ? 'Not handled' : 'Not wired'}</option>
+          <option value="">{exit === ERROR ? 'Not handled' : 'Not wired'}</option>
           {targets.map(({ key, name }) => (
             <option key={key} value={key}>
               {name}
@@ -88,9 +89,9 @@ function Exits(props: PartProps): ReactNode {
     <fieldset className="exits">
       <legend>Exits</legend>
       {exits.map((exit) => (
-        <Exit key={exit} {...props} exit={exit} label={exit === ONLY_EXIT ? 'next' : exit} />
+        <Exit key={exit} {...props} exit={exit} label={exit === DONE ? 'next' : exit} />
       ))}
-      {kind === 'step' && <Exit {...props} exit={ERROR_EXIT} label="error" />}
+      {kind === 'step' && <Exit {...props} exit={ERROR} label="error" />}
     </fieldset>
   );
 }
@@ -119,7 +120,7 @@ function Bodies(props: PartProps): ReactNode {
           <Exit
             {...props}
             spot={sketch.spots.get(key) as Spot}
-            exit={ONLY_EXIT}
+            exit={DONE}
             label={branched ? `start of ${label}` : 'start'}
           />
         </div>

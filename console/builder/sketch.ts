@@ -2,8 +2,9 @@ import type { Path } from '../../shared/definition/fault.ts';
 import { exitsOf } from '../../shared/definition/node.ts';
 import { valueAt } from '../../shared/definition/shape.ts';
 import { STEP_TYPES } from '../../shared/steps/index.ts';
+import { DONE, ERROR } from '../../shared/steps/step.ts';
 import { isJsonObject, type Json, type JsonObject, objectOf } from '../../shared/values/json.ts';
-import { type Body, bodyLabel, type Card, ERROR_EXIT, keyer, ONLY_EXIT, TRIGGER } from '../graph/outline.ts';
+import { type Body, bodyLabel, type Card, keyer, TRIGGER } from '../graph/outline.ts';
 import { detailOf, stepLook, triggerLook } from '../graph/step-looks.ts';
 
 /** Something that can be selected: the trigger, a step, or a container's body. */
@@ -40,9 +41,9 @@ function exitsAndWires(written: JsonObject): [exits: string[], wires: [string, J
   const own = exitsOf({ written, step, settings: {} })?.filter(Boolean);
   const { next } = written;
   const wires: [string, Json | undefined][] = isJsonObject(next) ? Object.entries(next) : [];
-  if (typeof next === 'string') wires.push([own?.[0] ?? ONLY_EXIT, next]);
+  if (typeof next === 'string') wires.push([own?.[0] ?? DONE, next]);
   const exits = new Set([...(own ?? []), ...wires.map(([exit]) => exit)]);
-  exits.delete(ERROR_EXIT);
+  exits.delete(ERROR);
   return [[...exits], wires];
 }
 
@@ -59,12 +60,12 @@ export function sketchOf(written: JsonObject): Sketch {
       card,
       scope: key,
       name: type === 'parallel' ? `${card.title}: ${name}` : card.title,
-      exits: [ONLY_EXIT],
+      exits: [DONE],
       next: {},
     };
     spots.set(key, spot);
     const { start, cards } = readScope(path, valueAt(written, [...path, 'start']), key);
-    if (start !== undefined) spot.next[ONLY_EXIT] = start;
+    if (start !== undefined) spot.next[DONE] = start;
     return { key, label, start, cards };
   }
 
@@ -90,12 +91,12 @@ export function sketchOf(written: JsonObject): Sketch {
   }
 
   const trigger = objectOf(written.trigger);
-  const wiring = { key: TRIGGER, exits: [ONLY_EXIT], next: {} };
+  const wiring = { key: TRIGGER, exits: [DONE], next: {} };
   const look = triggerLook(typeOf(trigger));
   const card: Card = { ...wiring, title: 'Trigger', look, detail: detailOf(trigger), bodies: [] };
   spots.set(TRIGGER, { ...wiring, kind: 'trigger', path: ['trigger'], card, scope: undefined, name: 'the trigger' });
   const { start, cards } = readScope([], trigger.next, undefined);
-  if (start !== undefined) card.next[ONLY_EXIT] = start;
+  if (start !== undefined) card.next[DONE] = start;
   return { written, cards: [card, ...cards], spots };
 }
 

@@ -1,6 +1,7 @@
 import { type Edge, type Node, type NodeHandle, Position } from '@xyflow/react';
+import { DONE, ERROR } from '../../shared/steps/step.ts';
 import type { Status } from '../ui/badge.tsx';
-import { type Body, type Card, ERROR_EXIT, isNote, ONLY_EXIT, TRIGGER } from './outline.ts';
+import { type Body, type Card, isNote, TRIGGER } from './outline.ts';
 import { type Lane, laneFor, type Point, type Positions, place, type Rect, type Size } from './place.ts';
 
 /** What a run did at a step. */
@@ -42,7 +43,7 @@ export const CARD = { width: 208, height: 48 };
 const EXIT = { width: 68, height: 20 };
 const BODY = { side: 28, top: 52, bottom: 20, gap: 8, label: 24 };
 
-export const namesExits = (exits: readonly string[]): boolean => exits.some((exit) => exit !== ONLY_EXIT);
+export const namesExits = (exits: readonly string[]): boolean => exits.some((exit) => exit !== DONE);
 
 const handle = (type: NodeHandle['type'], id: string | null, position: Position, { x, y }: Point): NodeHandle => ({
   type,
@@ -55,7 +56,7 @@ const handle = (type: NodeHandle['type'], id: string | null, position: Position,
 });
 
 function exitPoint({ exits }: Card, exit: string, { width, height }: Size): Point {
-  if (exit === ERROR_EXIT) return { x: width, y: CARD.height / 2 };
+  if (exit === ERROR) return { x: width, y: CARD.height / 2 };
   return { x: (width * (exits.indexOf(exit) + 0.5)) / exits.length, y: height };
 }
 
@@ -74,7 +75,7 @@ const hasBegun = (start: string | undefined, cards: Card[], options: DrawOptions
   markOf(cards.find(({ key }) => key === start)?.title, options)?.status !== undefined;
 
 function wire(source: string, exit: string, target: string, taken: boolean, lane?: Lane): WireEdge {
-  const className = [exit === ERROR_EXIT && 'on-error', taken && 'taken'].filter(Boolean).join(' ');
+  const className = [exit === ERROR && 'on-error', taken && 'taken'].filter(Boolean).join(' ');
   return {
     id: `${source}:${exit}`,
     type: 'wire',
@@ -92,7 +93,7 @@ function cardNode(card: Card, rect: Rect, parentId: string | undefined, options:
   const mark = markOf(title, options);
   const faults = options.faults?.get(key);
   const entered = key !== TRIGGER && !isNote(card);
-  const mayFail = ERROR_EXIT in next || (entered && exits.length > 0 && options.editable === true);
+  const mayFail = ERROR in next || (entered && exits.length > 0 && options.editable === true);
   return {
     id: key,
     type: isNote(card) ? 'note' : 'card',
@@ -103,7 +104,7 @@ function cardNode(card: Card, rect: Rect, parentId: string | undefined, options:
     handles: [
       ...(entered ? [handle('target', null, Position.Top, { x: rect.width / 2, y: 0 })] : []),
       ...exits.map((exit) => handle('source', exit, Position.Bottom, exitPoint(card, exit, rect))),
-      ...(mayFail ? [handle('source', ERROR_EXIT, Position.Right, exitPoint(card, ERROR_EXIT, rect))] : []),
+      ...(mayFail ? [handle('source', ERROR, Position.Right, exitPoint(card, ERROR, rect))] : []),
     ],
   };
 }
@@ -125,10 +126,10 @@ function drawBody(body: Body, parentId: string, x: number, options: DrawOptions)
     ariaRole: 'group',
     ariaLabel: `${body.label}, inside ${parentId}`,
     data: { label: body.label, empty: body.cards.length === 0 },
-    handles: [handle('source', ONLY_EXIT, Position.Bottom, { x: width / 2, y: BODY.label })],
+    handles: [handle('source', DONE, Position.Bottom, { x: width / 2, y: BODY.label })],
   };
   const begun = hasBegun(body.start, body.cards, options);
-  const start = body.start === undefined ? [] : [wire(body.key, ONLY_EXIT, body.start, begun)];
+  const start = body.start === undefined ? [] : [wire(body.key, DONE, body.start, begun)];
   return { nodes: [node, ...inside.nodes], edges: [...start, ...inside.edges], width, height };
 }
 
@@ -167,7 +168,7 @@ function wiresOf(card: Card, placed: ReadonlyMap<string, Rect>, rects: Rect[], t
 function drawScope(cards: Card[], parentId: string | undefined, options: DrawOptions): Part {
   const parts = cards.map((card) => ({ card, ...drawInside(card, options) }));
   const pieces = parts.map(({ card: { key, exits, next }, width, height }) => {
-    const targets = [...exits, ERROR_EXIT].flatMap((exit) => (Object.hasOwn(next, exit) ? (next[exit] ?? []) : []));
+    const targets = [...exits, ERROR].flatMap((exit) => (Object.hasOwn(next, exit) ? (next[exit] ?? []) : []));
     return { key, width, height, targets };
   });
   const free = place(pieces, options.positions ?? {});
@@ -175,7 +176,7 @@ function drawScope(cards: Card[], parentId: string | undefined, options: DrawOpt
   const rects = [...placed.values()];
   function takenFrom({ key, title, next }: Card): string[] {
     if (key !== TRIGGER) return markOf(title, options)?.exits ?? [];
-    return hasBegun(next[ONLY_EXIT], cards, options) ? [ONLY_EXIT] : [];
+    return hasBegun(next[DONE], cards, options) ? [DONE] : [];
   }
   return {
     nodes: parts.flatMap(({ card, nodes }) => [

@@ -1,10 +1,9 @@
 import type { Agent, Scope } from '../../shared/definition/agent.ts';
+import { DONE, ERROR } from '../../shared/steps/step.ts';
 import { detailOf, type Look, stepLook, triggerLook } from './step-looks.ts';
 
 /** No node may have this id. */
 export const TRIGGER = '$trigger';
-export const ONLY_EXIT = 'done';
-export const ERROR_EXIT = 'error';
 
 /** What is drawn of a step or a trigger, whether it comes from a release or from a file that is half done. */
 export interface Card {
@@ -57,7 +56,7 @@ function cardsIn({ start, nodes }: Scope, keysFor: Keyer): Pick<Body, 'start' | 
     title: id,
     look: stepLook(type),
     detail: detailOf(settings),
-    exits: Object.keys(next).filter((exit) => exit !== ERROR_EXIT),
+    exits: Object.keys(next).filter((exit) => exit !== ERROR),
     next: Object.fromEntries(Object.entries(next).map(([exit, target]) => [exit, keyOf(target)])),
     bodies: Object.entries(scopes).map(([name, scope]) => ({
       key: `${keyOf(id)}/${name}`,
@@ -78,8 +77,8 @@ export function outlineOf(agent: Agent): Card[] {
     title: 'Trigger',
     look: triggerLook(agent.trigger.type),
     detail: detailOf(agent.trigger),
-    exits: [ONLY_EXIT],
-    next: { [ONLY_EXIT]: agent.start },
+    exits: [DONE],
+    next: { [DONE]: agent.start },
     bodies: [],
   };
   return [trigger, ...cardsIn(agent, keyer()).cards];

@@ -1,9 +1,9 @@
 import { BaseEdge, type EdgeProps, getBezierPath, Handle, type NodeProps, Position } from '@xyflow/react';
 import { TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { DONE, ERROR } from '../../shared/steps/step.ts';
 import { Badge, STATUS_LOOKS } from '../ui/badge.tsx';
 import { type BodyNode, type CardNode, namesExits, type WireEdge } from './drawing.ts';
-import { ERROR_EXIT, ONLY_EXIT } from './outline.ts';
 import type { Look } from './step-looks.ts';
 
 export function StepIcon({ look: { icon: Icon, group } }: { look: Look }): ReactNode {
@@ -60,7 +60,7 @@ function StepCard({ data, isConnectable }: NodeProps<CardNode>): ReactNode {
       {mayFail && (
         <Handle
           type="source"
-          id={ERROR_EXIT}
+          id={ERROR}
           position={Position.Right}
           className="on-error"
           title="If it fails"
@@ -85,7 +85,7 @@ function BodyBox({ data, isConnectable }: NodeProps<BodyNode>): ReactNode {
     <div className="step-body">
       <div className="step-start">
         <div className="clip">{data.label}</div>
-        <Handle type="source" id={ONLY_EXIT} position={Position.Bottom} isConnectable={isConnectable} />
+        <Handle type="source" id={DONE} position={Position.Bottom} isConnectable={isConnectable} />
       </div>
       {data.empty && <p>Add steps here</p>}
     </div>
